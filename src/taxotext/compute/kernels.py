@@ -1,0 +1,81 @@
+"""Compiling kernels, and a CPU clock that leaves compilation out."""
+
+import logging
+import threading
+import time
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import event
+
+log = logging.getLogger("taxotext")
+
+# Numba's cache watches only the file that defines a kernel. So a kernel calls only kernels of
+# its own file and the intrinsics of lanes.py, whose checksum goes into every cache file's name.
+_LANES = zlib.crc32(Path(__file__).with_name("lanes.py").read_bytes())
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile `function` on first use, cached on disk and free of the interpreter lock."""
+    function.__qualname__ += f"_{_LANES:08x}"
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written
+        log.debug("%s will be compiled again by the next process", function.__name__)
+    return compiled
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """A small helper that is compiled into the kernels that call it."""
+    return numba.njit(error_model="numpy", inline="always")(function)
+
+
+class _Announcer(event.Listener):
+    """Says once why the first run is slow."""
+
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        module = started.data["dispatcher"].py_func.__module__ or ""
+        if not self.said and module.startswith("taxotext"):
+            self.said = True
+            log.warning("Compiling kernels for this machine. Later runs reuse them.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+class _CompileClock(event.Listener):
+    """CPU seconds spent under Numba's lock, which covers both compiling and loading the cache."""
+
+    def __init__(self) -> None:
+        self.total = 0.0
+        self.thread = threading.local()
+
+    def on_start(self, started: event.Event) -> None:
+        self.thread.__dict__.setdefault("starts", []).append(time.thread_time())
+
+    def on_end(self, ended: event.Event) -> None:
+        spent = time.thread_time() - self.thread.starts.pop()
+        if not self.thread.starts:  # the lock is re-entrant
+            self.thread.total = getattr(self.thread, "total", 0.0) + spent
+            self.total += spent
+
+
+_compiling = _CompileClock()
+event.register("numba:compile", _Announcer())
+event.register("numba:compiler_lock", _compiling)
+
+
+def process_seconds() -> float:
+    """CPU seconds of all threads so far, without compile time."""
+    return time.process_time() - _compiling.total
+
+
+def thread_seconds() -> float:
+    """CPU seconds of this thread so far, without compile time."""
+    return time.thread_time() - getattr(_compiling.thread, "total", 0.0)

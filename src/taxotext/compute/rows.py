@@ -1,0 +1,123 @@
+"""Sparse rows in the one form that kernels take, and the check that makes them safe to take."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from taxotext.errors import InputError
+from taxotext.limits import MAX_FEATURE_ID
+
+
+class Rows(NamedTuple):
+    """A CSR matrix without SciPy's cost for each call. A row's entries may be in any order."""
+
+    starts: np.ndarray  # int64, one more than there are rows
+    columns: np.ndarray  # int32
+    values: np.ndarray  # float32
+
+    @property
+    def size(self) -> int:
+        return len(self.starts) - 1
+
+    def span(self, first: int, last: int) -> "Rows":
+        """Rows `first` to `last`, sharing this one's entries."""
+        begin, end = self.starts[first], self.starts[last]
+        starts = self.starts[first : last + 1] - begin
+        return Rows(starts, self.columns[begin:end], self.values[begin:end])
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        starts, entries = ragged_take(self.starts, rows)
+        return Rows(starts, self.columns[entries], self.values[entries])
+
+    def owners(self) -> np.ndarray:
+        """The row of each entry."""
+        return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.starts))
+
+    def to_scipy(self, width: int) -> sparse.csr_array:
+        """The same entries, not a copy: SciPy must not sort the result in place."""
+        starts = self.starts.astype(np.int32) if self.starts[-1] < 2**31 else self.starts
+        return sparse.csr_array((self.values, self.columns, starts), shape=(self.size, width))
+
+    @classmethod
+    def of(cls, starts: Any, columns: Any, values: Any) -> "Rows":
+        return cls(
+            np.ascontiguousarray(starts, np.int64),
+            np.ascontiguousarray(columns, np.int32),
+            np.ascontiguousarray(values, np.float32),
+        )
+
+    @classmethod
+    def from_scipy(cls, matrix: Any) -> "Rows":
+        """For matrices that the library made. A caller's matrix goes through `from_matrix`."""
+        matrix = matrix.tocsr()
+        return cls.of(matrix.indptr, matrix.indices, matrix.data)
+
+    @classmethod
+    def from_matrix(cls, matrix: Any) -> "Rows":
+        """A caller's sparse or dense matrix, checked, with repeated entries summed."""
+        if not sparse.issparse(matrix):
+            matrix = sparse.csr_array(np.asarray(matrix, np.float32))
+        elif matrix.format != "csr":
+            matrix = matrix.tocsr()
+        if matrix.ndim != 2 or matrix.shape[1] > MAX_FEATURE_ID + 1:
+            raise InputError(
+                f"A matrix needs two dimensions, and {MAX_FEATURE_ID:,} columns at most."
+            )
+        check_ragged(matrix.indptr, matrix.indices, matrix.shape[1], "The matrix")
+        if (len(matrix.indptr), len(matrix.data)) != (matrix.shape[0] + 1, len(matrix.indices)):
+            raise InputError("The matrix is malformed: its arrays do not fit its shape.")
+        if not matrix.has_canonical_format:
+            matrix = matrix.copy()
+            matrix.sum_duplicates()
+        rows = cls.from_scipy(matrix)
+        check_finite(rows.values, "The matrix")
+        return rows
+
+    @classmethod
+    def stack(cls, blocks: Sequence["Rows"]) -> "Rows":
+        if len(blocks) == 1:
+            return blocks[0]
+        blocks = [cls.of([0], [], []), *blocks]
+        return cls(
+            offsets(np.concatenate([np.diff(block.starts) for block in blocks])),
+            np.concatenate([block.columns for block in blocks]),
+            np.concatenate([block.values for block in blocks]),
+        )
+
+
+def offsets(lengths: Any) -> np.ndarray:
+    """Where each of consecutive runs starts, and where the last ends."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def ragged_take(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The starts of the chosen rows once packed together, and where their entries are now."""
+    lengths = starts[rows + 1] - starts[rows]
+    packed = offsets(lengths)
+    return packed, np.arange(packed[-1]) + np.repeat(starts[rows] - packed[:-1], lengths)
+
+
+def check_starts(starts: np.ndarray, total: int, what: str) -> None:
+    if not len(starts) or starts[0] or starts[-1] != total or (starts[1:] < starts[:-1]).any():
+        raise InputError(f"{what} is malformed: its rows overlap or overrun its entries.")
+
+
+def check_range(indices: np.ndarray, bound: int, what: str) -> None:
+    if len(indices) and (indices.min() < 0 or indices.max() >= bound):
+        raise InputError(f"{what} is malformed: an index is outside 0 to {bound - 1}.")
+
+
+def check_ragged(starts: np.ndarray, columns: np.ndarray, width: int, what: str) -> None:
+    """Kernels do not check bounds, so rows from a file or a caller pass here first."""
+    check_starts(starts, len(columns), what)
+    check_range(columns, width, what)
+
+
+def check_finite(values: np.ndarray, what: str) -> None:
+    # Beyond 1e15 a sum of squares overflows float32.
+    if len(values) and not (values.min() > -1e15 and values.max() < 1e15):
+        raise InputError(f"{what} holds NaN, infinity or a value past 1e15. Remove or replace it.")

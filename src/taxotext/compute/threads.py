@@ -1,0 +1,47 @@
+"""Running independent pieces of work on threads."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def available_cores() -> int:
+    """The cores that this process may use, which a cluster or a container may limit."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def thread_map(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int = 0
+) -> Iterator[Result]:
+    """`map` on threads, in order. With `ahead`, at most that many items are in hand at once.
+
+    Ctrl-C or an error drops the work that has not started, and waits for none.
+    """
+    if threads == 1 or (isinstance(items, list) and len(items) < 2):
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) == ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def spans(count: int, threads: int, least: int, most: int) -> list[tuple[int, int]]:
+    """Cut `range(count)` into equal spans of `least` to `most` items, as many for each thread."""
+    pieces = min(threads * -(-count // (threads * most)), count // least) or 1
+    return list(pairwise(count * piece // pieces for piece in range(pieces + 1)))

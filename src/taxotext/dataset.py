@@ -1,0 +1,41 @@
+"""Labelled documents, as every reader gives them and every front hands them to the library."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from taxotext.compute.rows import Rows
+from taxotext.taxonomy import Labels
+
+# Texts, or rows whose columns are the file's own feature ids.
+Documents = list[str] | Rows
+
+
+def count(documents: Documents) -> int:
+    return documents.size if isinstance(documents, Rows) else len(documents)
+
+
+def take(documents: Documents, rows: np.ndarray) -> Documents:
+    if isinstance(documents, Rows):
+        return documents.take(rows)
+    return [documents[row] for row in rows.tolist()]
+
+
+def _by_position(row: int) -> str:
+    return f"Document {row}"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    documents: Documents
+    labels: Sequence[Labels]
+    # Where a document came from, for messages: "train.csv, row 12".
+    where: Callable[[int], str] = _by_position
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        labels, where = [self.labels[row] for row in rows.tolist()], self.where
+        return Dataset(take(self.documents, rows), labels, lambda row: where(int(rows[row])))

@@ -1,0 +1,8 @@
+"""Sizes past which input is refused. `docs/your-data.md` states them for users."""
+
+MAX_DOCUMENT_CHARACTERS = 50_000_000
+MAX_DEPTH = 100
+MAX_CATEGORIES = 2_000_000
+# A child's column has to fit in the 16 bits that a model stores for each weight.
+MAX_CHILDREN = 65_536
+MAX_FEATURE_ID = 2**28 - 1

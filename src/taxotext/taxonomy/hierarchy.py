@@ -1,0 +1,105 @@
+"""A rooted tree or DAG over the numbers 0 to size - 1."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from taxotext.compute.rows import check_range, offsets
+from taxotext.errors import InputError
+from taxotext.limits import MAX_CATEGORIES, MAX_DEPTH
+
+ROOT = 0
+
+
+class Hierarchy:
+    """Built from edges `parent[i] -> child[i]`. Node 0 is the root.
+
+    A node's *home* is its first parent, and a parent's *family* is the children whose home it
+    is. In a tree that is all of its children.
+    """
+
+    def __init__(self, parent: ArrayLike, child: ArrayLike, size: int) -> None:
+        if size - 1 > MAX_CATEGORIES:
+            raise InputError(
+                f"The taxonomy has more than {MAX_CATEGORIES:,} categories, the limit."
+            )
+        self.size = size
+        self.parent, self.child = np.asarray(parent, np.int32), np.asarray(child, np.int32)
+        check_range(self.parent, size, "The taxonomy")
+        check_range(self.child, size, "The taxonomy")
+        nodes, first_edge = np.unique(self.child, return_index=True)
+        if len(self.parent) != len(self.child) or not np.array_equal(nodes, np.arange(1, size)):
+            raise InputError("The taxonomy is malformed: a category does not hang from the root.")
+        self.depth = self._longest_paths()
+
+        self.child_starts = offsets(np.bincount(self.parent, minlength=size))
+        self.child_nodes = self.child[np.lexsort((self.child, self.parent))]
+        self.is_leaf = np.diff(self.child_starts) == 0
+
+        self.home = np.zeros(size, np.int32)
+        self.home[1:] = self.parent[first_edge]
+        self.family_starts = offsets(np.bincount(self.home[1:], minlength=size))
+        self.family_nodes = (np.argsort(self.home[1:], kind="stable") + 1).astype(np.int32)
+        self.column = np.zeros(size, np.int32)  # a node's place in its family
+        firsts = self.family_starts[self.home[self.family_nodes]]
+        self.column[self.family_nodes] = np.arange(size - 1) - firsts
+
+    def _longest_paths(self) -> np.ndarray:
+        depth = np.zeros(self.size, np.int32)
+        # A model's own hierarchy may be a level deeper than its taxonomy: see `training.tree`.
+        for level in range(MAX_DEPTH + 2):
+            below = self.child[depth[self.parent] == level]
+            if not len(below):
+                return depth
+            depth[below] = level + 1
+        raise InputError(f"The taxonomy has a cycle, or more than {MAX_DEPTH} levels, the limit.")
+
+    @property
+    def is_tree(self) -> bool:
+        return len(self.child) == self.size - 1
+
+    @cached_property
+    def families(self) -> np.ndarray:
+        """The nodes that have a family."""
+        return np.flatnonzero(np.diff(self.family_starts))
+
+    def children(self, node: int) -> np.ndarray:
+        return self.child_nodes[self.child_starts[node] : self.child_starts[node + 1]]
+
+    def family(self, node: int) -> np.ndarray:
+        return self.family_nodes[self.family_starts[node] : self.family_starts[node + 1]]
+
+    def lineage(self, node: int) -> list[int]:
+        """The way down to `node` through first parents, without the root."""
+        nodes = []
+        while node != ROOT:
+            nodes.append(int(node))
+            node = self.home[node]
+        return nodes[::-1]
+
+    @cached_property
+    def parents(self) -> sparse.csr_array:
+        """Nodes by nodes, true at each node's parents."""
+        marks = np.ones(len(self.child), bool)
+        return sparse.csr_array((marks, (self.child, self.parent)), shape=(self.size, self.size))
+
+    @cached_property
+    def ancestors(self) -> sparse.csr_array:
+        """Nodes by nodes, true at each node itself and at everything above it."""
+        reach = self.parents + sparse.eye_array(self.size, dtype=bool, format="csr")
+        for _ in range(int(self.depth.max()).bit_length()):
+            reach = reach @ reach
+        reach.sort_indices()
+        return reach
+
+    def closure(self, labels: sparse.csr_array) -> sparse.csr_array:
+        """Documents by nodes, with the ancestors of each label added."""
+        return labels @ self.ancestors
+
+    def most_specific(self, labels: sparse.csr_array) -> sparse.csr_array:
+        """Documents by nodes, less each label that another of the document's labels implies."""
+        specific = labels > self.closure(labels @ self.parents)
+        specific.sort_indices()
+        return specific
