@@ -1,0 +1,1 @@
+"""Documents in and out: users' files, the research corpora, and their downloads."""

@@ -1,0 +1,73 @@
+"""Excel workbooks and Parquet files."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+
+from taxotext.corpora.streams import Stream, damaged
+from taxotext.corpora.tables.header import Cells, Table, find_header, first_rows, from_grid
+from taxotext.errors import InputError
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    """These parsers report a bad file by many kinds of error, a Rust panic among them."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except BaseException as error:
+        if isinstance(error, Exception) or type(error).__name__ == "PanicException":
+            raise damaged(name, str(error).strip()[:200]) from None
+        raise
+
+
+def read_excel(stream: Stream, wanted: Sequence[str]) -> Table:
+    """The sheet that has the wanted columns."""
+    from python_calamine import CalamineWorkbook
+
+    with _blaming(stream.name):
+        file = stream.seekable()
+        # By content, since calamine would trust a path's extension.
+        with open(file, "rb") if isinstance(file, str) else file as opened:  # noqa: PTH123
+            book = CalamineWorkbook.from_filelike(opened)
+        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+        starts = [first_rows(sheet.iter_rows()) for sheet in sheets]
+    chosen, header = find_header(stream.name, starts, wanted)
+    for other, start in enumerate(starts):
+        if other != chosen and starts[chosen][header] in start:
+            raise InputError(
+                f"{stream.name} has the same columns on the sheets {sheets[chosen].name!r} and "
+                f"{sheets[other].name!r}. Put the rows to read on one sheet of their own file."
+            )
+
+    def grid() -> Iterator[tuple[int, Cells]]:
+        with _blaming(stream.name):
+            for number, cells in islice(enumerate(sheets[chosen].iter_rows(), 1), header, None):
+                yield number, [_as_shown(cell) for cell in cells]
+
+    return from_grid(stream.name, grid(), wanted)
+
+
+def _as_shown(cell: object) -> object:
+    """Excel stores 7 as 7.0."""
+    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e18 else cell
+
+
+def read_parquet(stream: Stream, wanted: Sequence[str]) -> Table:
+    from pyarrow import parquet
+
+    def grid() -> Iterator[tuple[int, Cells]]:
+        with (
+            _blaming(stream.name),
+            parquet.ParquetFile(stream.seekable(), buffer_size=1 << 20, pre_buffer=False) as file,
+        ):
+            yield 0, file.schema_arrow.names
+            number = 1
+            for batch in file.iter_batches(1024, use_threads=False):
+                yield from enumerate(
+                    zip(*(each.to_pylist() for each in batch.columns), strict=True), number
+                )
+                number += len(batch)
+
+    return from_grid(stream.name, grid(), wanted)
