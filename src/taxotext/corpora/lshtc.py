@@ -39,9 +39,11 @@ class Vectors(NamedTuple):
 def looks_like_lshtc(lines: list[str]) -> bool:
     """Whether most of a file's first lines are vectors."""
     starts = [line if len(line) < 400 else line[:400].rpartition(" ")[0] for line in lines[:50]]
-    content = [line for line in starts if line.strip() and not line.startswith("#")]
-    vectors = sum(bool(_LINE.match(line)) for line in content)
-    return vectors > 0 and 2 * vectors >= len(content)
+    # Numbers alone say nothing either way: they may be the labels of an empty document.
+    content = [line for line in starts if line.strip("0123456789, \t\r\n") and line[0] != "#"]
+    vectors = [line for line in content if _LINE.match(line)]
+    headed = bool(_HEADER.match("\n".join(line.rstrip() for line in starts[:2]).encode()))
+    return bool(vectors) and 2 * len(vectors) > len(content) - headed
 
 
 def read_lshtc(

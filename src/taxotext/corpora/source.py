@@ -11,8 +11,9 @@ import numpy as np
 
 from taxotext import limits
 from taxotext.compute.rows import Rows, offsets
+from taxotext.corpora.lshtc import looks_like_lshtc, read_lshtc
 from taxotext.corpora.streams import Stream, batches, endings, open_stream, too_long
-from taxotext.corpora.tables.delimited import readings
+from taxotext.corpora.tables.delimited import SEPARATORS, readings
 from taxotext.corpora.tables.header import Record, Table, keys
 from taxotext.corpora.tables.plain import read_folder, read_lines
 from taxotext.corpora.tables.reading import READERS, table_format
@@ -77,18 +78,18 @@ def _format(stream: Stream, layout: Layout) -> str:
     if extension == ".zip" or stream.head[257:262] == b"ustar":
         raise InputError(f"{stream.name} is an archive. Unpack it, and name what it holds.")
     lines = stream.preview()
-    # A line of prose may hold a column's name, so a header comes first or has them all.
-    needed, telling = keys(layout.text + layout.label), keys((*layout.label, "id"))
-    for kind, rows in zip(("csv", "csv", "tsv", "csv", "csv"), readings(lines), strict=True):
-        names = [found for found in map(keys, rows) if found]
-        if names and (keys(layout.text) <= names[0] or (len(names[0]) > 1 and telling & names[0])):
-            return kind
-        if any(needed <= found for found in names):
-            return kind
-    from taxotext.corpora.lshtc import looks_like_lshtc
-
     if extension in (".svm", ".libsvm", ".svmlight", ".lshtc") or looks_like_lshtc(lines):
         return "lshtc"
+    # A line of prose may hold a column's name, so a header comes first or has them all.
+    needed, telling = keys(layout.text + layout.label), keys((*layout.label, "id"))
+    for separator, rows in zip(SEPARATORS, readings(lines), strict=True):
+        names = [found for found in map(keys, rows) if found] or [set()]
+        if (
+            keys(layout.text) <= names[0]
+            or (len(names[0]) > 1 and telling & names[0])
+            or any(needed <= found for found in names)
+        ):
+            return "tsv" if separator == "\t" else "csv"
     return "text"
 
 
@@ -116,8 +117,6 @@ def read_blocks(
 
 
 def _vector_blocks(stream: Stream, layout: Layout, labelled: bool, threads: int) -> Iterator[Block]:
-    from taxotext.corpora.lshtc import read_lshtc
-
     syntax = layout.syntax
     for rows, labels, lines in read_lshtc(stream, syntax, layout.drop_feature_zero, threads):
         typed = {row: syntax.label_separator.join(map(syntax.write, row)) for row in set(labels)}
@@ -158,12 +157,12 @@ def _table_blocks(
         return syntax.parse_levels(_decoded(record.get(name)) for name in label)
 
     def documents() -> Iterator[tuple[int, Record, str, Labels]]:
-        seen: dict[tuple[object, ...], Labels] = {}
+        seen: dict[str, Labels] = {}
         for number, record in table.rows:
-            document = "\n".join([_as_text(record.get(name)) for name in text])
+            document = "\n".join(map(_as_text, map(record.get, text)))
             if len(document) > limits.MAX_DOCUMENT_CHARACTERS:
                 raise too_long(f"{prefix}{number}")
-            cells = tuple(map(repr, map(record.get, label)))
+            cells = repr([*map(record.get, label)])  # a cell may be a list, which has no hash
             if cells not in seen:
                 if len(seen) > 1 << 16:
                     seen.clear()

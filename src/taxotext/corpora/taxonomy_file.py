@@ -32,9 +32,8 @@ def read_taxonomy(
     if kind not in (None, "csv", "tsv"):
         return _from_table(READERS[str(kind)](stream, []), syntax)
     for rows in readings(stream.preview()):
-        for names in map(keys, rows):
-            header = [_first(names, _PARENTS), _first(names, _CHILDREN)]
-            if all(header):
+        for row, names in enumerate(map(keys, rows)):
+            if header := _header(names, first=row == 0):
                 return _from_table(READERS["csv"](stream, header), syntax)
 
     numbered = ((number, line.strip("\r\n")) for number, line in enumerate(stream.lines(), 1))
@@ -57,7 +56,17 @@ def read_taxonomy(
     return _from_paths(name, cells[column_key(cells[0][1]) in _PATHS :], syntax)
 
 
-def _first(names: Sequence[str] | set[str], choices: Sequence[str]) -> str:
+def _header(names: set[str], first: bool) -> list[str]:
+    """The columns that show a row to be a header. Any one of them could also be a category."""
+    parent, child = _first(names, _PARENTS), _first(names, _CHILDREN)
+    if parent and child:
+        return [parent, child]
+    if len(names) > 1 and first and (column := parent or _first(names, _PATHS)):
+        return [column]
+    return []
+
+
+def _first(names: set[str], choices: Sequence[str]) -> str:
     return next((choice for choice in choices if choice in names), "")
 
 

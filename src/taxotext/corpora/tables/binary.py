@@ -1,5 +1,6 @@
 """Excel workbooks and Parquet files."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -31,7 +32,11 @@ def read_excel(stream: Stream, wanted: Sequence[str]) -> Table:
         # By content, since calamine would trust a path's extension.
         with open(file, "rb") if isinstance(file, str) else file as opened:  # noqa: PTH123
             book = CalamineWorkbook.from_filelike(opened)
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+        merges = b"opendocument" not in stream.head[:200]  # calamine cannot tell those of ODS
+        every = (
+            book.get_sheet_by_name(name, load_merged_cells=merges) for name in book.sheet_names
+        )
+        sheets = [sheet for sheet in every if sheet.height]
         starts = [first_rows(sheet.iter_rows()) for sheet in sheets]
     chosen, header = find_header(stream.name, starts, wanted)
     for other, start in enumerate(starts):
@@ -42,9 +47,26 @@ def read_excel(stream: Stream, wanted: Sequence[str]) -> Table:
             )
 
     def grid() -> Iterator[tuple[int, Cells]]:
+        sheet = sheets[chosen]
         with _blaming(stream.name):
-            for number, cells in islice(enumerate(sheets[chosen].iter_rows(), 1), header, None):
-                yield number, [_as_shown(cell) for cell in cells]
+            # A label merged over several rows is stored only in the first, and belongs to all.
+            continued = defaultdict(list)
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else []:
+                if (
+                    top > header
+                    and sheet.start
+                    and sheet.end
+                    and sheet.start[1] <= left <= sheet.end[1]
+                ):
+                    for row in range(top + 1, min(bottom, sheet.end[0]) + 1):
+                        continued[row].append(left - sheet.start[1])
+            above: list[object] = []
+            for row, stored in islice(enumerate(sheet.iter_rows()), header, None):
+                cells = [_as_shown(cell) for cell in stored]
+                for column in continued.get(row, ()):
+                    cells[column] = above[column]
+                yield row + 1, cells
+                above = cells
 
     return from_grid(stream.name, grid(), wanted)
 

@@ -103,7 +103,8 @@ def from_grid(name: str, grid: Iterator[tuple[int, Cells]], wanted: Sequence[str
                     "Put double quotes around a cell that holds the separator."
                 )
             if not is_blank(cells):
-                yield number, dict(zip(columns, chain(cells, repeat("")), strict=False))
+                filled = chain(cells, repeat("")) if len(cells) < width else cells
+                yield number, dict(zip(columns, filled, strict=False))
 
     return Table(name, list(columns), rows())
 
