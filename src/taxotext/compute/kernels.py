@@ -1,15 +1,18 @@
 """Compiling kernels, and a CPU clock that leaves compilation out."""
 
+import fcntl
 import logging
 import threading
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 
 log = logging.getLogger("taxotext")
 
@@ -26,7 +29,32 @@ def kernel(function: Callable[..., Any]) -> Any:
         compiled.enable_caching()
     except RuntimeError:  # neither the package's folder nor the user's cache can be written
         log.debug("%s will be compiled again by the next process", function.__name__)
+    compile_now = compiled.compile
+
+    def compile_in_turn(signature: Any) -> Any:
+        with global_compiler_lock, _turn(function.__code__.co_filename):
+            return compile_now(signature)
+
+    compiled.compile = compile_in_turn
     return compiled
+
+
+_turns_held: set[str] = set()
+
+
+@contextmanager
+def _turn(source: str) -> Iterator[None]:
+    """Let one process at a time compile a file's kernels. The others then find them cached.
+
+    Numba's cache has no lock of its own, and jobs that start together would all do the work.
+    """
+    with ExitStack() as stack:
+        if source not in _turns_held:
+            with suppress(OSError):  # some network file systems cannot lock
+                fcntl.flock(stack.enter_context(Path(source).open("rb")), fcntl.LOCK_EX)
+            _turns_held.add(source)
+            stack.callback(_turns_held.remove, source)
+        yield
 
 
 def inline(function: Callable[..., Any]) -> Any:

@@ -101,6 +101,12 @@ def any_greater(typing: Any, left: Any, right: Any) -> Any:
     return types.boolean(left, right), generate
 
 
+@intrinsic
+def popcount(typing: Any, bits: Any) -> Any:
+    """How many bits of a uint64 are set."""
+    return types.int64(bits), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
 def _define(operation: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:

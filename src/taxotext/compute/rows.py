@@ -21,6 +21,18 @@ class Rows(NamedTuple):
     def size(self) -> int:
         return len(self.starts) - 1
 
+    def row(self, row: int) -> np.ndarray:
+        """The columns of one row."""
+        return self.columns[self.starts[row] : self.starts[row + 1]]
+
+    def marks(self, width: int) -> sparse.csr_array:
+        """A matrix of its own that is true at each entry."""
+        marks = self._replace(values=np.ones(len(self.columns), bool)).to_scipy(width)
+        return marks.sorted_indices()
+
+    def transposed(self, width: int) -> "Rows":
+        return Rows.from_scipy(self.to_scipy(width).T)
+
     def span(self, first: int, last: int) -> "Rows":
         """Rows `first` to `last`, sharing this one's entries."""
         begin, end = self.starts[first], self.starts[last]
@@ -28,8 +40,33 @@ class Rows(NamedTuple):
         return Rows(starts, self.columns[begin:end], self.values[begin:end])
 
     def take(self, rows: np.ndarray) -> "Rows":
-        starts, entries = ragged_take(self.starts, rows)
+        return Rows.from_scipy(self.to_scipy(2**31 - 1)[rows])
+
+    def head(self, counts: np.ndarray | int) -> "Rows":
+        """The first `counts` entries of each row, or as many as it has."""
+        lengths = np.minimum(self.starts[1:] - self.starts[:-1], counts)
+        starts = offsets(lengths)
+        if starts[-1] == self.starts[-1]:
+            return self
+        entries = np.arange(starts[-1]) + np.repeat(self.starts[:-1] - starts[:-1], lengths)
         return Rows(starts, self.columns[entries], self.values[entries])
+
+    def where(self, kept: np.ndarray) -> "Rows":
+        """The entries at which `kept` is true."""
+        return Rows(offsets(kept)[self.starts], self.columns[kept], self.values[kept])
+
+    def ranked(self) -> "Rows":
+        """Each row's entries by falling value, and then by rising column."""
+        order = np.lexsort((self.columns, -self.values, self.owners()))
+        return Rows(self.starts, self.columns[order], self.values[order])
+
+    def distinct(self) -> "Rows":
+        """Each row's columns once, where they first appear."""
+        kept = np.zeros(len(self.columns), bool)
+        kept[
+            np.unique(self.owners().astype(np.int64) << 32 | self.columns, return_index=True)[1]
+        ] = 1
+        return self.where(kept)
 
     def owners(self) -> np.ndarray:
         """The row of each entry."""
@@ -47,6 +84,12 @@ class Rows(NamedTuple):
             np.ascontiguousarray(columns, np.int32),
             np.ascontiguousarray(values, np.float32),
         )
+
+    @classmethod
+    def from_entries(cls, size: int, rows: np.ndarray, columns: Any, values: Any) -> "Rows":
+        """From entries in any order of rows. Each row keeps the order of its own."""
+        order = np.argsort(rows, kind="stable")
+        return cls.of(offsets(np.bincount(rows, minlength=size)), columns[order], values[order])
 
     @classmethod
     def from_scipy(cls, matrix: Any) -> "Rows":
@@ -92,13 +135,6 @@ def offsets(lengths: Any) -> np.ndarray:
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
     return starts
-
-
-def ragged_take(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The starts of the chosen rows once packed together, and where their entries are now."""
-    lengths = starts[rows + 1] - starts[rows]
-    packed = offsets(lengths)
-    return packed, np.arange(packed[-1]) + np.repeat(starts[rows] - packed[:-1], lengths)
 
 
 def check_starts(starts: np.ndarray, total: int, what: str) -> None:

@@ -23,9 +23,10 @@ def thread_map(
 ) -> Iterator[Result]:
     """`map` on threads, in order. With `ahead`, at most that many items are in hand at once.
 
-    Ctrl-C or an error drops the work that has not started, and waits for none.
+    Ctrl-C or an error drops the work that has not started, and waits for none. A list that
+    needs no second thread is done in the calling one, where Ctrl-C must wait for a kernel's end.
     """
-    if threads == 1 or (isinstance(items, list) and len(items) < 2):
+    if isinstance(items, list) and (threads == 1 or len(items) < 2):
         yield from map(function, items)
         return
     pool = ThreadPoolExecutor(threads)

@@ -34,10 +34,6 @@ class Hierarchy:
             raise InputError("The taxonomy is malformed: a category does not hang from the root.")
         self.depth = self._longest_paths()
 
-        self.child_starts = offsets(np.bincount(self.parent, minlength=size))
-        self.child_nodes = self.child[np.lexsort((self.child, self.parent))]
-        self.is_leaf = np.diff(self.child_starts) == 0
-
         self.home = np.zeros(size, np.int32)
         self.home[1:] = self.parent[first_edge]
         self.family_starts = offsets(np.bincount(self.home[1:], minlength=size))
@@ -46,9 +42,15 @@ class Hierarchy:
         firsts = self.family_starts[self.home[self.family_nodes]]
         self.column[self.family_nodes] = np.arange(size - 1) - firsts
 
+        # A parent's children are grouped by home, so that a search scores each family once.
+        order = np.lexsort((self.child, self.home[self.child], self.parent))
+        self.child_starts = offsets(np.bincount(self.parent, minlength=size))
+        self.child_nodes = self.child[order]
+        self.is_leaf = np.diff(self.child_starts) == 0
+
     def _longest_paths(self) -> np.ndarray:
         depth = np.zeros(self.size, np.int32)
-        # A model's own hierarchy may be a level deeper than its taxonomy: see `training.tree`.
+        # A model's own hierarchy may be a level deeper than its taxonomy: see `task.py`.
         for level in range(MAX_DEPTH + 2):
             below = self.child[depth[self.parent] == level]
             if not len(below):
@@ -78,6 +80,22 @@ class Hierarchy:
             nodes.append(int(node))
             node = self.home[node]
         return nodes[::-1]
+
+    def preorder(self) -> list[int]:
+        """Every node but the root, each followed by its family."""
+        order, waiting = [], [ROOT]
+        while waiting:
+            order.append(waiting.pop())
+            waiting += self.family(order[-1])[::-1].tolist()
+        return order[1:]
+
+    def paths_up(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each node's lineage from the node up, one after the other, and where each starts."""
+        levels = [nodes]
+        while (above := self.home[levels[-1]]).any():
+            levels.append(above)
+        table = np.stack(levels, axis=1)
+        return offsets(np.count_nonzero(table, axis=1)), table[table != ROOT]
 
     @cached_property
     def parents(self) -> sparse.csr_array:

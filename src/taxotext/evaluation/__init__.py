@@ -1,0 +1,1 @@
+"""How good predictions are: `scores`, what goes wrong (`errors`), `confidence`, `bootstrap`."""

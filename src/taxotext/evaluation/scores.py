@@ -1,0 +1,105 @@
+"""Precision, recall and F1 (Fagni and Sebastiani, section "Effectiveness measures")."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from taxotext.evaluation.outcome import Outcome
+
+
+def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """1 where the denominator is 0, as in the paper."""
+    return np.where(whole > 0, part / np.maximum(whole, 1), 1.0)
+
+
+class Counts(NamedTuple):
+    """For each category, along the last axis."""
+
+    hits: np.ndarray  # true positives
+    predicted: np.ndarray
+    true: np.ndarray
+
+    @classmethod
+    def of(cls, truth: sparse.csr_array, predicted: sparse.csr_array) -> "Counts":
+        each = (truth.multiply(predicted), predicted, truth)
+        return cls(*(np.asarray(marks.sum(axis=0)) for marks in each))
+
+    def only(self, categories: np.ndarray) -> "Counts":
+        return Counts(*(counts[..., categories] for counts in self))
+
+    def pooled(self) -> "Counts":
+        return Counts(*(counts.sum(axis=-1) for counts in self))
+
+    @property
+    def precision(self) -> np.ndarray:
+        return ratio(self.hits, self.predicted)
+
+    @property
+    def recall(self) -> np.ndarray:
+        return ratio(self.hits, self.true)
+
+    @property
+    def f1(self) -> np.ndarray:
+        return ratio(2 * self.hits, self.predicted + self.true)
+
+    def averages(self) -> dict[str, float]:
+        measures = ("precision", "recall", "f1")
+        micro = {f"micro_{name}": float(getattr(self.pooled(), name)) for name in measures}
+        each = self if len(self.hits) else self.pooled()
+        return micro | {f"macro_{name}": float(getattr(each, name).mean()) for name in measures}
+
+
+def occurring(counts: Counts) -> np.ndarray:
+    """The categories that were true or predicted at least once."""
+    return np.flatnonzero(counts.true + counts.predicted)
+
+
+def with_ancestors(outcome: Outcome) -> Counts:
+    """Counts in which a document also belongs to everything above its labels."""
+    return Counts.of(*map(outcome.taxonomy.closure, (outcome.truth, outcome.predicted)))
+
+
+def scores(outcome: Outcome, scored: np.ndarray | None = None) -> dict[str, float]:
+    """Over the categories `scored`, or those that occur.
+
+    `hierarchical_f1` is the micro-F1 with ancestors (Kiritchenko et al. 2006), the root left out.
+    `accuracy` is the share of documents whose labels are exactly right.
+    """
+    counts = Counts.of(outcome.truth, outcome.predicted)
+    scored = occurring(counts) if scored is None else scored
+    wrong = (outcome.truth != outcome.predicted)[:, scored].sum(axis=1)
+    return counts.only(scored).averages() | {
+        "hierarchical_f1": float(with_ancestors(outcome).only(np.s_[1:]).pooled().f1),  # type: ignore[arg-type]
+        "accuracy": float(np.mean(wrong == 0)),
+    }
+
+
+def by_level(outcome: Outcome) -> list[dict[str, float]]:
+    """The scores of each level's categories. Level 1 is the root's children."""
+    counts = with_ancestors(outcome)
+    present = occurring(counts)
+    depths = outcome.taxonomy.depth[present]
+    return [
+        {"level": level, "categories": int(np.sum(depths == level))}
+        | counts.only(present[depths == level]).averages()
+        for level in np.unique(depths[depths > 0]).tolist()
+    ]
+
+
+def by_category(outcome: Outcome, trained_on: np.ndarray) -> list[dict[str, object]]:
+    """A row for each category, parents first. Each counts the documents below it too."""
+    counts, taxonomy = with_ancestors(outcome), outcome.taxonomy
+    columns = {
+        "level": taxonomy.depth,
+        "training_documents": np.pad(trained_on, (0, taxonomy.size - len(trained_on))),
+        "true_positives": counts.hits,
+        "false_positives": counts.predicted - counts.hits,
+        "false_negatives": counts.true - counts.hits,
+    } | {name: getattr(counts, name).round(4) for name in ("precision", "recall", "f1")}
+    lists = {name: column.tolist() for name, column in columns.items()}
+    return [
+        {"category": " > ".join(taxonomy.path(node)), "name": taxonomy.title(node)}
+        | {name: column[node] for name, column in lists.items()}
+        for node in taxonomy.preorder()
+    ]

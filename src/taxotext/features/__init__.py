@@ -1,0 +1,1 @@
+"""From documents to vectors: `scanner` finds words, `analyzer` terms, `featurizer` weights."""

@@ -1,0 +1,180 @@
+"""From words to counted terms.
+
+A term is a folded, stemmed word, or a pair of neighbours. It is known by a 64-bit *key*, so a
+vocabulary is one array that needs no parsing to be searched. A pair's key has the top bit set.
+"""
+
+import threading
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import Stemmer
+import xxhash
+
+from taxotext.compute.kernels import kernel
+from taxotext.compute.rows import Rows
+from taxotext.errors import InputError
+from taxotext.features.languages import language_rules
+from taxotext.features.scanner import Words, scan
+
+FIRST_PAIR_KEY = 1 << 63
+_STOPPED = 0
+_REMEMBERED_WORDS = 1 << 20
+
+
+class Bag(NamedTuple):
+    """The term counts of a block. Column `i` of `rows` is the term `keys[i]`."""
+
+    keys: np.ndarray
+    rows: Rows
+
+
+@dataclass(frozen=True)
+class Analyzer:
+    digits: bool = True
+    stemmer: str | None = None
+    stop_words: tuple[str, ...] = ()
+    pairs: bool = False
+
+    @classmethod
+    def for_language(
+        cls, language: str | None, digits: bool = True, pairs: bool = False
+    ) -> "Analyzer":
+        stemmer, stop_words = (None, ()) if language is None else language_rules(language)
+        return cls(digits, stemmer, stop_words, pairs)
+
+    def check(self) -> None:
+        if self.stemmer not in (None, *Stemmer.algorithms()):
+            raise InputError(f"It needs the stemmer {self.stemmer!r}, which is not installed.")
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Analyzer, (self.digits, self.stemmer, self.stop_words, self.pairs)
+
+    @cached_property
+    def _key_of(self) -> "_Keys":
+        return _Keys(self)
+
+    def _terms(self, words: Words) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each document's start, the keys in order, and the last word of each term."""
+        spelling, firsts = number(words.hashes)
+        spelled = map(self._key_of.__getitem__, words.spelled(firsts))
+        keys = np.fromiter(spelled, np.uint64, len(firsts))
+        return _terms(words.starts, spelling, keys, self.pairs)
+
+    def count(self, texts: Sequence[str]) -> Bag:
+        starts, keys, _ = self._terms(scan(texts, self.digits))
+        terms, firsts = number(keys)
+        return Bag(keys[firsts], Rows(*_tally(starts, terms, len(firsts))))
+
+    def spellings(self, text: str) -> dict[int, str]:
+        """Each term of `text`, as it was first written there."""
+        words = scan([text], self.digits)
+        _, keys, lasts = self._terms(words)
+        written: dict[int, str] = {}
+        previous = current = -1
+        for key, last in zip(keys.tolist(), lasts.tolist(), strict=True):
+            if key < FIRST_PAIR_KEY:
+                previous, current = current, last
+            first = previous if key >= FIRST_PAIR_KEY and previous >= 0 else last
+            span = words.text[words.begins[first] : words.ends[last]]
+            written.setdefault(key, " ".join(span.tobytes().decode().split()))
+        return written
+
+
+def _fold(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).casefold()
+
+
+class _Keys(dict[bytes, int]):
+    """The key of each spelling, worked out when it is first asked for."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self.stopped = {_fold(word) for word in analyzer.stop_words}
+        self.stemmer = analyzer.stemmer and Stemmer.Stemmer(analyzer.stemmer, 0)
+        self.lock = threading.Lock()  # a stemmer keeps state
+
+    def __missing__(self, spelling: bytes) -> int:
+        word, key = _fold(spelling.decode()), _STOPPED
+        if word not in self.stopped:
+            if self.stemmer:
+                with self.lock:
+                    word = self.stemmer.stemWord(word)
+            key = xxhash.xxh3_64_intdigest(word.encode()) >> 1
+        if len(self) > _REMEMBERED_WORDS:  # so that a stream of any length takes bounded memory
+            self.clear()
+        self[spelling] = key
+        return key
+
+
+@kernel
+def number(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Number distinct hashes in order of appearance. Also gives each one's first place."""
+    numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
+    distinct = np.empty(len(keys), np.uint64)
+    count = done = bits = 0
+    while done < len(keys):
+        bits = bits + 2 if bits else (10 if len(keys) < 1 << 14 else 16)
+        table, mask = np.zeros(1 << bits, np.int32), np.uint64((1 << bits) - 1)
+        # After growing, the keys that are known go in again, ahead of those still to come.
+        again = 0
+        while done < len(keys) and count < 1 << (bits - 1):
+            key = distinct[again] if again < count and again >= 0 else keys[done]
+            slot = key * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - bits)
+            while table[slot] and distinct[np.uint32(table[slot] - 1)] != key:
+                slot = (slot + np.uint64(1)) & mask
+            if 0 <= again < count:
+                again += 1
+                table[slot] = again
+                continue
+            again = -1
+            if not table[slot]:
+                distinct[count], firsts[count] = key, done
+                count += 1
+                table[slot] = count
+            numbers[done] = table[slot] - 1
+            done += 1
+    return numbers, firsts[:count]
+
+
+@kernel
+def _terms(
+    word_starts: np.ndarray, spelling: np.ndarray, key_of: np.ndarray, pairs: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    room = len(spelling) * (2 if pairs else 1)
+    keys, lasts = np.empty(room, np.uint64), np.empty(room, np.int32)
+    starts, end = np.zeros(len(word_starts), np.int64), 0
+    for document in range(len(starts) - 1):
+        previous = np.uint64(1)  # the start of the text, which pairs with the first word
+        for word in range(word_starts[document], word_starts[document + 1]):
+            key = key_of[np.uint32(spelling[word])]
+            keys[end], lasts[end] = key, word
+            end += key != _STOPPED
+            if pairs and key != _STOPPED:
+                mixed = previous * np.uint64(0x9E3779B97F4A7C15) + key
+                keys[end], lasts[end] = mixed | np.uint64(FIRST_PAIR_KEY), word
+                end += 1
+                previous = key
+        starts[document + 1] = end
+    return starts, keys[:end], lasts[:end]
+
+
+@kernel
+def _tally(
+    term_starts: np.ndarray, terms: np.ndarray, width: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    columns, values = np.empty(len(terms) + 1, np.int32), np.empty(len(terms), np.float32)
+    counts, starts, end = np.zeros(width, np.int32), np.zeros(len(term_starts), np.int64), 0
+    for document in range(len(starts) - 1):
+        for term in terms[term_starts[document] : term_starts[document + 1]]:
+            columns[end] = term
+            end += counts[np.uint32(term)] == 0
+            counts[np.uint32(term)] += 1
+        for entry in range(starts[document], end):
+            values[entry] = counts[columns[entry]]
+            counts[columns[entry]] = 0
+        starts[document + 1] = end
+    return starts, columns[:end].copy(), values[:end].copy()

@@ -1,0 +1,235 @@
+"""The vocabulary and its ltc weights (Fagni and Sebastiani, equations 10 to 12)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from taxotext.compute.kernels import kernel
+from taxotext.compute.rows import Rows, offsets
+from taxotext.compute.threads import spans, thread_map
+from taxotext.dataset import Documents
+from taxotext.errors import InputError
+from taxotext.features.analyzer import FIRST_PAIR_KEY, Analyzer, Bag, number
+from taxotext.features.vectors import Vectors
+from taxotext.limits import MAX_DOCUMENT_CHARACTERS
+
+# For each weighting, what the natural logarithm of a count is multiplied by.
+WEIGHTINGS = {"ltc": 1.0, "ltc-log2": 1 / math.log(2), None: 0.0}
+_PAIR_SCALE = 0.7
+_PAIR_LEAST_DOCUMENTS = 2
+# Equation 10 gives 0 to a feature that every document has, and so to all of a dense matrix.
+_LEAST_IDF = 1e-3
+_BLOCK_CHARACTERS = 1 << 21
+
+
+@dataclass(frozen=True)
+class Featurizer:
+    """Maps documents to `Vectors`. Without an analyzer it reads rows of numbered features."""
+
+    analyzer: Analyzer | None
+    weighting: str | None
+    keys: np.ndarray  # sorted: terms' keys, or the input's feature ids
+    features: np.ndarray  # the feature of each key
+    idf: np.ndarray  # by feature
+    n_words: int  # the features from here on are word pairs
+
+    @classmethod
+    def fit(
+        cls,
+        documents: Documents,
+        analyzer: Analyzer,
+        weighting: str | None,
+        threads: int = 1,
+        first_pair: int = FIRST_PAIR_KEY,
+    ) -> tuple["Featurizer", Vectors]:
+        """Learn from `documents`, and give their vectors. Keys from `first_pair` on are pairs."""
+        if weighting not in WEIGHTINGS:
+            raise InputError(f"The weighting is {weighting!r}. Choose from {list(WEIGHTINGS)}.")
+        if isinstance(documents, Rows):
+            blocks = _row_blocks(documents, threads)
+            keys, frequency = _id_frequencies(blocks, threads)
+        else:
+            bags = _count(documents, analyzer, threads)
+            blocks = [bag.rows for bag in bags]
+            keys, frequency, places = _key_frequencies(bags, threads)
+
+        is_pair = keys >= first_pair
+        kept = np.flatnonzero(~is_pair | (frequency >= _PAIR_LEAST_DOCUMENTS))
+        kept = kept[np.argsort(keys[kept])]
+        if not len(kept):
+            raise InputError("No training document has a word or a feature. Check the text column.")
+        # Common features first: their weights then share cache lines.
+        order = np.lexsort((-frequency[kept], is_pair[kept]))
+        features = np.empty(len(kept), np.int32)
+        features[order] = np.arange(len(kept))
+        idf = np.log(sum(block.size for block in blocks) / frequency[kept[order]])
+        fitted = cls(
+            None if isinstance(documents, Rows) else analyzer,
+            weighting,
+            keys[kept],
+            features,
+            np.maximum(idf, _LEAST_IDF).astype(np.float32),
+            int(np.count_nonzero(~is_pair)),
+        )
+        if isinstance(documents, Rows):
+            return fitted, fitted._vectorise(blocks, [fitted._by_id] * len(blocks), threads)
+        table = np.zeros(len(keys), np.int32)
+        table[kept] = features + 1
+        return fitted, fitted._vectorise(blocks, [table[place] for place in places], threads)
+
+    def refit(self, counts: Rows, threads: int = 1) -> tuple["Featurizer", Vectors]:
+        """Fit on some of the documents that this one has counted, as if on their texts.
+
+        The result reads rows of this one's features.
+        """
+        return Featurizer.fit(counts, Analyzer(), self.weighting, threads, self.n_words)
+
+    def transform(self, documents: Documents, threads: int = 1) -> Vectors:
+        """Unknown terms are left out."""
+        if isinstance(documents, Rows) != (self.analyzer is None):
+            trained, given = ("text", "numbered features")[:: 1 if self.analyzer else -1]
+            raise InputError(f"The model was trained on {trained}, and this is {given}.")
+        if isinstance(documents, Rows):
+            blocks = _row_blocks(documents, threads)
+            return self._vectorise(blocks, [self._by_id] * len(blocks), threads)
+        assert self.analyzer
+        bags = _count(documents, self.analyzer, threads)
+        tables = list(thread_map(lambda bag: self.by_key(bag.keys), bags, threads))
+        return self._vectorise([bag.rows for bag in bags], tables, threads)
+
+    def by_key(self, keys: np.ndarray) -> np.ndarray:
+        """One more than each key's feature, and 0 for an unknown key."""
+        order = np.argsort(keys)  # sorted keys are found with far fewer cache misses
+        places = np.empty(len(keys), np.int64)
+        places[order] = np.minimum(np.searchsorted(self.keys, keys[order]), len(self.keys) - 1)
+        return (self.features[places] + 1) * (self.keys[places] == keys)
+
+    @cached_property
+    def _by_id(self) -> np.ndarray:
+        """`by_key` for every feature id up to the largest known. Untouched pages cost nothing."""
+        table = np.zeros(int(self.keys[-1]) + 1, np.int32)
+        table[self.keys] = self.features + 1
+        return table
+
+    def _vectorise(self, blocks: list[Rows], tables: list[np.ndarray], threads: int) -> Vectors:
+        each = list(range(len(blocks)))
+        lengths = list(thread_map(lambda at: _known(blocks[at], tables[at]), each, threads))
+        starts, firsts = offsets(np.concatenate(lengths)), offsets([len(part) for part in lengths])
+        counts = np.empty(starts[-1], np.float32)
+        weighted = np.empty_like(counts) if self.weighting else counts
+        vectors = Vectors(starts, np.empty(starts[-1], np.int32), counts, weighted, len(self.idf))
+        log_scale = WEIGHTINGS[self.weighting]
+
+        def fill(at: int) -> None:
+            _fill(vectors, firsts[at], blocks[at], tables[at], self.idf, self.n_words, log_scale)
+
+        list(thread_map(fill, each, threads))
+        return vectors
+
+
+def _row_blocks(rows: Rows, threads: int) -> list[Rows]:
+    return [rows.span(*span) for span in spans(rows.size, threads, 512, 1 << 30)]
+
+
+def _count(texts: Sequence[str], analyzer: Analyzer, threads: int) -> list[Bag]:
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    if len(texts) and lengths.max() > MAX_DOCUMENT_CHARACTERS:
+        raise InputError(
+            f"Document {lengths.argmax()} has {lengths.max():,} characters, and the limit is "
+            f"{MAX_DOCUMENT_CHARACTERS:,}. Split it or shorten it."
+        )
+    cuts = np.flatnonzero(np.diff(np.cumsum(lengths + 1) // _BLOCK_CHARACTERS)) + 1
+    blocks = [texts[first:last] for first, last in pairwise([0, *cuts, len(texts)])]
+    return list(thread_map(analyzer.count, blocks, threads))
+
+
+def _id_frequencies(blocks: list[Rows], threads: int) -> tuple[np.ndarray, np.ndarray]:
+    width = 1 + max(thread_map(lambda rows: int(rows.columns.max(initial=0)), blocks, threads))
+    parts = list(
+        thread_map(lambda rows: _frequencies(rows, np.zeros(width, np.int32)), blocks, threads)
+    )
+    ids = np.unique(np.concatenate([np.flatnonzero(part) for part in parts]))
+    return ids.astype(np.uint64), np.sum([part[ids] for part in parts], axis=0)
+
+
+def _key_frequencies(
+    bags: list[Bag], threads: int
+) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
+    """The distinct keys, how many documents have each, and where each bag's keys are among them."""
+    keys = np.concatenate([bag.keys for bag in bags])
+    numbers, firsts = number(keys)
+    parts = thread_map(
+        lambda bag: _frequencies(bag.rows, np.zeros(len(bag.keys), np.int32)), bags, threads
+    )
+    frequency = np.bincount(numbers, np.concatenate(list(parts)))
+    return (
+        keys[firsts],
+        frequency,
+        np.split(numbers, np.cumsum([len(bag.keys) for bag in bags])[:-1]),
+    )
+
+
+@kernel
+def _frequencies(rows: Rows, frequency: np.ndarray) -> np.ndarray:
+    for entry in range(len(rows.columns)):
+        frequency[np.uint32(rows.columns[entry])] += rows.values[entry] != 0
+    return frequency
+
+
+@kernel
+def _known(rows: Rows, table: np.ndarray) -> np.ndarray:
+    """How many of each row's entries the vocabulary has."""
+    starts, columns, values = rows
+    lengths = np.zeros(len(starts) - 1, np.int64)
+    for row in range(len(lengths)):
+        length = 0
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            column = np.uint32(columns[entry])
+            length += column < len(table) and table[column] != 0 and values[entry] != 0
+        lengths[row] = length
+    return lengths
+
+
+@kernel
+def _fill(
+    vectors: Vectors,
+    first: int,
+    rows: Rows,
+    table: np.ndarray,
+    idf: np.ndarray,
+    n_words: int,
+    log_scale: float,
+) -> None:
+    """Write `rows` into `vectors` from its row `first` on."""
+    starts, columns, values = rows
+    features, counts, weighted = vectors.features, vectors.counts, vectors.weighted
+    damped = 1 + np.log(np.arange(1, 65)) * log_scale
+    for row in range(len(starts) - 1):
+        begin = end = np.uint64(vectors.starts[first + row])
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            column = np.uint32(columns[entry])
+            if column < len(table) and table[column] != 0 and values[entry] != 0:
+                features[end], counts[end] = table[column] - 1, values[entry]
+                end += np.uint64(1)
+        if log_scale == 0:
+            continue
+        words = pairs = 0.0
+        for entry in range(begin, end):
+            count, feature = abs(counts[entry]), np.uint32(features[entry])
+            if count <= 64 and count == int(count):
+                frequency = damped[int(count) - 1]
+            else:  # a fraction of a count stays as it is, where its logarithm would go negative
+                frequency = count if count < 1 else 1 + np.log(count) * log_scale
+            weight = frequency * idf[feature]
+            weighted[entry] = np.copysign(weight, counts[entry])
+            words += weight * weight * (feature < n_words)
+            pairs += weight * weight * (feature >= n_words)
+        # Words and pairs each get length 1, then the pairs are scaled, then the whole gets 1.
+        whole = (words > 0) + (pairs > 0) * _PAIR_SCALE**2
+        word_scale, pair_scale = 1 / np.sqrt(words * whole), _PAIR_SCALE / np.sqrt(pairs * whole)
+        for entry in range(begin, end):
+            weighted[entry] *= word_scale if features[entry] < n_words else pair_scale

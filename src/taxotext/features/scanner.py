@@ -1,0 +1,143 @@
+"""Finding the words in a block of texts, on their UTF-8 bytes.
+
+A word is a run of letters, and of digits if those are kept. In a script without spaces, each
+character and each two neighbours are a word. Python sees only a block's distinct words.
+"""
+
+import sys
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from taxotext.compute.kernels import inline, kernel
+from taxotext.compute.rows import offsets
+
+_UNSEEN, _GAP, _UNSPACED, _DIGIT, _LETTER, _MARK = range(6)
+_UNSPACED_SCRIPTS = (
+    *("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA"),
+    *("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"),
+)
+
+
+def _kind(code: int) -> int:
+    group = unicodedata.category(chr(code))[0]
+    if group == "L":
+        return (
+            _UNSPACED if unicodedata.name(chr(code), "").startswith(_UNSPACED_SCRIPTS) else _LETTER
+        )
+    return {"N": _DIGIT, "M": _MARK}.get(group, _GAP)
+
+
+# Filled in as characters turn up: all of Unicode would take longer than a cold prediction.
+_kinds = np.zeros(sys.maxunicode + 1, np.uint8)
+_kinds[:128] = [_kind(code) for code in range(128)]
+
+
+class Words(NamedTuple):
+    """Every word of a block, in order."""
+
+    text: np.ndarray  # the block's bytes
+    starts: np.ndarray  # each document's first word
+    begins: np.ndarray  # each word's bytes in `text`
+    ends: np.ndarray
+    hashes: np.ndarray
+
+    def spelled(self, words: np.ndarray) -> list[bytes]:
+        return _joined(self.text, self.begins[words], self.ends[words]).tobytes().split()
+
+
+def scan(texts: Sequence[str], digits: bool) -> Words:
+    encoded = [text.encode(errors="replace") for text in texts]
+    text = np.frombuffer(bytearray().join(encoded), np.uint8)
+    bounds = offsets([len(each) for each in encoded])
+    while True:
+        starts, begins, ends, hashes, unseen = _scan(text, bounds, _kinds, digits)
+        if not len(unseen):
+            return Words(text, starts, begins, ends, hashes)
+        for code in np.unique(unseen).tolist():
+            _kinds[code] = _kind(code)
+
+
+@inline
+def _character(text: np.ndarray, at: int) -> tuple[int, int]:
+    """The code point that starts at `at` with a byte above 127, and its length."""
+    length = 2 if text[at] < 0xE0 else 3 if text[at] < 0xF0 else 4
+    code = np.int64(text[at]) & (0x7F >> length)
+    for following in range(1, length):
+        code = code << 6 | np.int64(text[at + following]) & 0x3F
+    return code, length
+
+
+@inline
+def _hash(text: np.ndarray, begin: int, end: int) -> np.uint64:
+    state = np.uint64(0xCBF29CE484222325)  # FNV-1a
+    for at in range(np.uint64(begin), np.uint64(end)):
+        state = (state ^ np.uint64(text[at])) * np.uint64(0x100000001B3)
+    return state
+
+
+@kernel
+def _scan(
+    text: np.ndarray, bounds: np.ndarray, kinds: np.ndarray, digits: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    room = len(text) * 2 // 3 + len(bounds) + 1
+    begins, ends = np.empty(room, np.int32), np.empty(room, np.int32)
+    unseen, starts = np.empty(len(text) // 2, np.int32), np.zeros(len(bounds), np.int64)
+    least = _DIGIT if digits else _LETTER
+    words = unknown = 0
+    for document in range(len(bounds) - 1):
+        at, stop = bounds[document], bounds[document + 1]
+        inside, unspaced_begin, unspaced_end = 0, -1, -1
+        while at < stop:
+            byte = text[np.uint64(at)]
+            if byte < 128:
+                kind, length = kinds[byte], 1
+            else:
+                code, length = _character(text, at)
+                kind = kinds[code]
+                if kind == _UNSEEN:
+                    unseen[unknown] = code
+                    unknown += 1
+            # Word ends are too irregular to predict, so they are recorded without a branch.
+            now = np.int64(kind >= least)
+            ends[np.uint64(words)] = at
+            words += inside & (1 - now)
+            begins[np.uint64(words + (inside & now))] = at
+            inside = now
+            if kind == _UNSPACED:
+                while at + length < stop and text[at + length] > 127:
+                    code, more = _character(text, at + length)
+                    if kinds[code] != _MARK:
+                        break
+                    length += more
+                begins[words], ends[words] = at, at + length
+                words += 1
+                if unspaced_end == at:
+                    begins[words], ends[words] = unspaced_begin, at + length
+                    words += 1
+                unspaced_begin, unspaced_end = at, at + length
+            at += length
+        ends[words] = stop
+        words += inside
+        starts[document + 1] = words
+    hashes = np.empty(words, np.uint64)
+    for word in range(words):
+        hashes[word] = _hash(text, begins[word], ends[word])
+    return starts, begins[:words], ends[:words], hashes, unseen[:unknown]
+
+
+@kernel
+def _joined(text: np.ndarray, begins: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    size = 0
+    for word in range(len(begins)):
+        size += ends[word] - begins[word] + 1
+    joined, size = np.empty(size, np.uint8), 0
+    for word in range(len(begins)):
+        for at in range(begins[word], ends[word]):
+            joined[size] = text[at]
+            size += 1
+        joined[size] = 32
+        size += 1
+    return joined

@@ -1,0 +1,44 @@
+"""Learners: each turns a family into linear scores.
+
+To add one, write a module with `fit(family, **parameters) -> Fitted` and list it here. `BATCH`,
+if the module has it, is how many children it trains at once. This table imports nothing heavy,
+since the Snakefile reads it.
+"""
+
+from typing import Any
+
+from taxotext.parameters import Method, Parameter, choice, real, whole
+
+LAST_LEVEL = "last-level"
+
+
+def _read_tau(given: Any) -> Any:
+    if isinstance(given, str):
+        if given == LAST_LEVEL:
+            return given
+        given = given.strip("[]").split(",")
+    levels = [real(0, 0).read(tau) for tau in (given if hasattr(given, "__iter__") else [given])]
+    if not levels:
+        raise ValueError(given)
+    return levels
+
+
+_SVM = {
+    "C": real(1.0, 1e-6, 1e6),
+    "loss": choice("squared-hinge", "hinge"),
+    "prune": real(0.1, 0, 1),
+}
+_TAU = Parameter([30.0], _read_tau, f"a number from 0 to inf, one a level (60,30), or {LAST_LEVEL}")
+_VARIANT = choice("textbook", "as-described", "as-published")
+
+LEARNERS = {
+    "auto": Method("taxotext.training.auto", "the most accurate, and calibrated", {"C": _SVM["C"]}),
+    "svm": Method("taxotext.learners.svm", "a linear SVM for each category", _SVM),
+    "liblinear": Method("taxotext.learners.liblinear", "the same SVM, by LIBLINEAR", _SVM),
+    "boost": Method("taxotext.learners.boost", "MP-Boost", {"rounds": whole(1000, 1, 10**7)}),
+    "nb": Method("taxotext.learners.naive_bayes", "naive Bayes", {"variant": _VARIANT}),
+    "adaptive": Method(
+        "taxotext.learners.adaptive", "svm or nb, node by node", {"tau": _TAU} | _SVM
+    ),
+    "flat": Method("taxotext.learners.svm", "one-vs-rest SVMs that ignore the hierarchy", _SVM),
+}

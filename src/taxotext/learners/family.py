@@ -1,0 +1,222 @@
+"""What a learner is given, and what it gives back."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from taxotext.compute.kernels import kernel
+from taxotext.compute.lanes import popcount
+from taxotext.compute.rows import Rows
+from taxotext.features.vectors import BINARY, COUNTS, Vectors
+from taxotext.model.weights import Scoring
+from taxotext.policies.negatives import Negatives
+from taxotext.task import Task
+
+
+class Fitted(NamedTuple):
+    """A child's score is `weights . document + bias + length_weight * the document's length`."""
+
+    scoring: Scoring
+    weights: Rows  # children by the family's features
+    bias: np.ndarray
+    length_weight: np.ndarray | None = None
+    # Whether the weights may be stored in 8 bits: true once pruning has cost more than that would.
+    rounded: bool = False
+    converged: bool = True
+
+
+@dataclass(frozen=True)
+class Family:
+    """Some or all of one parent's children, with every document that any of that parent's needs.
+
+    Documents and features are renumbered to keep the learner's arrays in the cache. A family that
+    needs much of the training set reads it in place instead, and has rows that it does not use.
+    """
+
+    task: Task
+    vectors: Vectors
+    parent: int
+    children: np.ndarray
+    documents: np.ndarray  # those it needs, as the training set numbers them
+    in_place: bool
+    pool: np.ndarray  # negatives of each child that they are not positives of
+    positives: Rows  # for each child
+    extras: Rows  # for each child, its other negatives
+
+    @classmethod
+    def gather(
+        cls, task: Task, vectors: Vectors, negatives: Negatives, parent: int, first: int, last: int
+    ) -> "Family":
+        """The children of `parent` from place `first` to `last`."""
+        children = task.tree.family(parent)
+        pool = negatives.pools.row(negatives.pool[parent])
+        documents, in_place, pool, positives, extras = _members(
+            children, first, last, pool, task.positives, negatives.extras, task.n_documents
+        )
+        lists = Rows(*positives), Rows(*extras)
+        return cls(task, vectors, parent, children[first:last], documents, in_place, pool, *lists)
+
+    @cached_property
+    def _renumbered(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return _renumber(self.vectors, self.documents, not self.in_place)
+
+    @property
+    def features(self) -> np.ndarray:
+        """The training set's number for each of the family's features."""
+        return np.arange(self.width, dtype=np.int32) if self.in_place else self._renumbered[0]
+
+    @property
+    def width(self) -> int:
+        return self.vectors.width if self.in_place else self.n_features
+
+    @property
+    def n_features(self) -> int:
+        """How many distinct features the family's documents have."""
+        return len(self._renumbered[0])
+
+    @property
+    def n_rows(self) -> int:
+        return self.vectors.size if self.in_place else len(self.documents)
+
+    def rows(self, view: int) -> Rows:
+        if self.in_place:
+            return self.vectors.rows(view)
+        _, starts, columns = self._renumbered
+        if view == BINARY:
+            return Rows(starts, columns, np.ones(len(columns), np.float32))
+        values = self.vectors.counts if view == COUNTS else self.vectors.weighted
+        return Rows(starts, columns, _gather(self.vectors.starts, values, self.documents, starts))
+
+    def roles(self, first: int, count: int = 1) -> np.ndarray:
+        """Rows by `count` children from `first`: 1 for a positive, -1 for a negative, or else 0.
+
+        A child that lacks positives or negatives has nothing to learn, and is all 0.
+        """
+        return _roles(self.pool, self.positives, self.extras, self.n_rows, first, count)
+
+    @property
+    def is_multiclass(self) -> bool:
+        """Whether each document belongs to one child, and is a negative of all the others."""
+        task = self.task
+        own = len(self.pool) == len(self.documents) == len(task.positives.row(self.parent))
+        return own and not task.multilabel and task.tree.is_tree
+
+
+@kernel
+def _listed(
+    lists: Rows, nodes: np.ndarray, row_of: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows `nodes` of `lists`, with their documents renumbered by `row_of`."""
+    starts = np.zeros(len(nodes) + 1, np.int64)
+    for place, node in enumerate(nodes):
+        starts[place + 1] = starts[place] + lists.starts[node + 1] - lists.starts[node]
+    rows = np.empty(starts[-1], np.int32)
+    for place, node in enumerate(nodes):
+        for at in range(starts[place + 1] - starts[place]):
+            rows[starts[place] + at] = row_of[lists.columns[lists.starts[node] + at]]
+    return starts, rows, np.ones(len(rows), np.float32)
+
+
+@kernel
+def _set_bits(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places of the set bits, and how many come before each word."""
+    before, count = np.empty(len(bits), np.int32), 0
+    for word in range(len(bits)):
+        before[word] = count
+        count += popcount(bits[word])
+    places = np.empty(count, np.int32)
+    for word in range(len(bits)):
+        rest, at = bits[word], before[word]
+        while rest:
+            places[at] = word * 64 + popcount(~rest & (rest - np.uint64(1)))
+            rest &= rest - np.uint64(1)
+            at += 1
+    return places, before
+
+
+@kernel
+def _members(
+    children: np.ndarray,
+    first: int,
+    last: int,
+    pool: np.ndarray,
+    positives: Rows,
+    extras: Rows,
+    n_documents: int,
+) -> tuple[np.ndarray, bool, np.ndarray, tuple, tuple]:
+    bits = np.zeros(n_documents // 64 + 1, np.uint64)
+    for document in pool:
+        bits[document >> 6] |= np.uint64(1) << np.uint64(document & 63)
+    for lists in (positives, extras):
+        for child in children:
+            for document in lists.columns[lists.starts[child] : lists.starts[child + 1]]:
+                bits[document >> 6] |= np.uint64(1) << np.uint64(document & 63)
+    documents = _set_bits(bits)[0]
+    in_place = 3 * len(documents) > n_documents
+    row_of, pooled = np.empty(n_documents, np.int32), np.empty(len(pool), np.int32)
+    for row, document in enumerate(documents):
+        row_of[document] = document if in_place else row
+    for at, document in enumerate(pool):
+        pooled[at] = row_of[document]
+    some = children[first:last]
+    return (
+        documents,
+        in_place,
+        pooled,
+        _listed(positives, some, row_of),
+        _listed(extras, some, row_of),
+    )
+
+
+@kernel
+def _renumber(
+    vectors: Vectors, documents: np.ndarray, copy: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The features that `documents` have and, if `copy`, their rows over just those."""
+    source, features, one = vectors.starts, vectors.features, np.uint64(1)
+    bits = np.zeros(vectors.width // 64 + 1, np.uint64)
+    starts = np.zeros(len(documents) + 1, np.int64)
+    for row, document in enumerate(documents):
+        starts[row + 1] = starts[row] + source[document + 1] - source[document]
+        for entry in range(np.uint64(source[document]), np.uint64(source[document + 1])):
+            feature = np.uint64(features[entry])
+            bits[feature >> np.uint64(6)] |= one << (feature & np.uint64(63))
+    present, before = _set_bits(bits)
+    columns, at = np.empty(starts[-1] if copy else 0, np.int32), np.uint64(0)
+    for document in documents[: len(documents) if copy else 0]:
+        for entry in range(np.uint64(source[document]), np.uint64(source[document + 1])):
+            feature = np.uint64(features[entry])
+            word, lower = feature >> np.uint64(6), (one << (feature & np.uint64(63))) - one
+            columns[at] = before[word] + popcount(bits[word] & lower)
+            at += one
+    return present, starts, columns
+
+
+@kernel
+def _gather(
+    source: np.ndarray, values: np.ndarray, documents: np.ndarray, starts: np.ndarray
+) -> np.ndarray:
+    gathered = np.empty(starts[-1], np.float32)
+    for row, document in enumerate(documents):
+        to, origin = np.uint64(starts[row]), np.uint64(source[document])
+        for at in range(np.uint64(starts[row + 1] - starts[row])):
+            gathered[to + at] = values[origin + at]
+    return gathered
+
+
+@kernel
+def _roles(
+    pool: np.ndarray, positives: Rows, extras: Rows, n_rows: int, first: int, count: int
+) -> np.ndarray:
+    roles = np.zeros((n_rows, count), np.int8)
+    for lane in range(min(count, len(positives.starts) - 1 - first)):
+        child = first + lane
+        own = positives.columns[positives.starts[child] : positives.starts[child + 1]]
+        others = extras.columns[extras.starts[child] : extras.starts[child + 1]]
+        if len(own) and (len(others) or len(pool) > len(own)):
+            for rows, role in ((pool, -1), (others, -1), (own, 1)):
+                for row in rows:
+                    roles[row, lane] = role
+    return roles

@@ -1,0 +1,187 @@
+"""A trained model, and the answers that it gives."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from taxotext.compute.rows import Rows
+from taxotext.compute.threads import spans, thread_map
+from taxotext.dataset import Documents, count
+from taxotext.errors import InputError
+from taxotext.features.featurizer import Featurizer
+from taxotext.features.vectors import Vectors
+from taxotext.model.conventions import Conventions
+from taxotext.model.reranker import Reranker, acceptance_bar
+from taxotext.model.search import BY_THRESHOLD, score_pairs, search
+from taxotext.model.weights import Weights
+from taxotext.taxonomy import ROOT, Hierarchy, Taxonomy
+
+_MOST_DOCUMENTS, _MOST_SCORES = 1 << 14, 1 << 24  # in one block
+_LEAST_RANKING_BEAM = 10
+
+
+@dataclass(frozen=True)
+class Model:
+    """Answers are `Rows`: for each document its categories, best first, with their confidences."""
+
+    taxonomy: Taxonomy
+    tree: Hierarchy  # what the weights sit on: see `Task`
+    category: np.ndarray  # by node of the tree
+    counts: np.ndarray  # training documents, by node of the tree
+    multilabel: bool
+    featurizer: Featurizer
+    weights: Weights
+    reranker: Reranker | None
+    beam: int
+    settings: dict[str, Any]  # a record of how it was trained
+    conventions: Conventions
+
+    @cached_property
+    def answerable(self) -> np.ndarray:
+        """The categories that can be predicted."""
+        return np.unique(self.category[self.tree.is_leaf & (self.counts > 0)])
+
+    @cached_property
+    def _widest(self) -> int:
+        return int(np.diff(self.tree.family_starts).max())
+
+    def predict(
+        self,
+        documents: Documents | Vectors,
+        top_k: int | None = None,
+        min_confidence: float | None = None,
+        threads: int = 1,
+    ) -> Rows:
+        """The model's decision or, with `top_k`, its best guesses.
+
+        With `min_confidence`, each gives way to its deepest ancestor that is that sure, if any.
+        """
+        check_request(top_k, min_confidence)
+
+        def answer(block: Documents | Vectors) -> Rows:
+            vectors = block if isinstance(block, Vectors) else self.featurizer.transform(block)
+            found = self.decide(vectors) if top_k is None else self._best(vectors, top_k)
+            if min_confidence:
+                found = self._backed_off(vectors, found, min_confidence)
+            found = Rows(found.starts, self.category[found.columns], found.values)
+            nested = self.multilabel and top_k is None and self._has_inner_answers
+            return self._most_specific(found) if min_confidence or nested else found
+
+        size = documents.size if isinstance(documents, Vectors) else count(documents)
+        if size <= 1:
+            return answer(documents) if size else Rows.of([0], [], [])
+        breadth = max(self._widest, 64 * min(max(self.beam, top_k or 0), self.tree.size))
+        cuts = spans(size, threads, 64, min(_MOST_DOCUMENTS, _MOST_SCORES // breadth + 1))
+        blocks = [
+            documents[first:last] if isinstance(documents, list) else documents.span(first, last)
+            for first, last in cuts
+        ]
+        return Rows.stack(list(thread_map(answer, blocks, threads)))
+
+    def decide(self, vectors: Vectors) -> Rows:
+        """The leaves of the tree that the documents are given."""
+        if not self.multilabel:
+            return self._leaves(vectors, self.beam).head(1)
+        if not self.reranker:
+            return self._leaves(vectors, BY_THRESHOLD)
+        found = self._leaves(vectors, self.beam)
+        return found.where(found.values > acceptance_bar(self.counts[found.columns]))
+
+    def _leaves(self, vectors: Vectors, beam: int) -> Rows:
+        if self.reranker:
+            found = self.reranker.rank(self.tree, self.weights, self.counts, vectors, beam).ranked()
+        else:
+            documents, nodes, scores = search(self.tree, self.weights, vectors, beam)[0]
+            if beam == BY_THRESHOLD:
+                found = Rows.from_entries(vectors.size, documents, nodes, np.exp(scores)).ranked()
+            else:
+                starts = documents.searchsorted(np.arange(vectors.size + 1))
+                found = Rows(starts, nodes, np.exp(scores).astype(np.float32))
+        if (vectors.starts[1:] > vectors.starts[:-1]).all():
+            return found
+        capped = self._capped(vectors, found.owners(), found.columns, found.values)
+        return found._replace(values=capped).ranked()
+
+    def _capped(
+        self, vectors: Vectors, documents: np.ndarray, nodes: np.ndarray, confidences: np.ndarray
+    ) -> np.ndarray:
+        """With no known word to go on, a category is no likelier than its share of the training."""
+        ceiling = (
+            self.counts[nodes] / max(self.counts[ROOT], 1) + np.diff(vectors.starts)[documents]
+        )
+        return np.minimum(confidences, ceiling, dtype=np.float32)
+
+    def _best(self, vectors: Vectors, k: int) -> Rows:
+        k = min(k, len(self.answerable))
+        if self.multilabel:
+            return self._leaves(vectors, max(k, self.beam, _LEAST_RANKING_BEAM)).head(k)
+        first = self._leaves(vectors, self.beam)
+        if k <= self.beam:
+            return first.head(k)
+        # A wider beam may find a better leaf. It goes after the narrow beam's, so that the first
+        # guess is the same whatever k is.
+        wider, ceiling = self._leaves(vectors, k), np.ones(vectors.size, np.float32)
+        np.minimum.at(ceiling, first.owners(), first.values)
+        both = Rows.from_entries(
+            vectors.size,
+            np.append(first.owners(), wider.owners()),
+            np.append(first.columns, wider.columns),
+            np.append(first.values, np.minimum(wider.values, ceiling[wider.owners()])),
+        )
+        return both.distinct().head(k)
+
+    def confidence_in(
+        self, vectors: Vectors, documents: np.ndarray, nodes: np.ndarray
+    ) -> np.ndarray:
+        """For pairs of a document and any node below the root. None is above its parent's."""
+        if not len(nodes):
+            return np.zeros(0, np.float32)
+        if not self.reranker:
+            starts, steps = self.tree.paths_up(nodes)
+            owners = np.repeat(documents, np.diff(starts))
+            logs = score_pairs(self.tree, self.weights, vectors, owners, steps)[1]
+            return self._capped(
+                vectors, documents, nodes, np.exp(np.add.reduceat(logs, starts[:-1]))
+            )
+        found = self._leaves(vectors, self.beam)
+        above = self.tree.ancestors[found.columns].tocoo()
+        pairs = np.append(found.owners()[above.row], documents).astype(np.int64) << 32
+        distinct, places = np.unique(pairs | np.append(above.col, nodes), return_inverse=True)
+        totals = np.zeros(len(distinct))
+        # One label: the leaves exclude each other. Several: the likeliest is a lower bound.
+        gather = np.maximum if self.multilabel else np.add
+        gather.at(totals, places[: above.nnz], found.values[above.row].astype(np.float64))
+        return totals[places[above.nnz :]].clip(0, 1).astype(np.float32)
+
+    def _backed_off(self, vectors: Vectors, found: Rows, least: float) -> Rows:
+        starts, steps = self.tree.paths_up(found.columns)
+        answer = np.repeat(np.arange(len(found.columns)), np.diff(starts))
+        documents = found.owners()[answer]
+        sure = np.maximum(self.confidence_in(vectors, documents, steps), found.values[answer])
+        sure[starts[:-1]] = found.values
+        deepest = Rows(starts, np.arange(len(steps)), sure).where(sure.astype(np.float64) >= least)
+        at = deepest.head(1).columns
+        return Rows.from_entries(vectors.size, documents[at], steps[at], sure[at]).ranked()
+
+    @cached_property
+    def _has_inner_answers(self) -> bool:
+        return not self.taxonomy.is_leaf[self.answerable].all()
+
+    def _most_specific(self, found: Rows) -> Rows:
+        found = found.distinct()
+        if not len(found.columns):
+            return found
+        specific = self.taxonomy.most_specific(found.marks(self.taxonomy.size))
+        return found.where(specific[found.owners(), found.columns])
+
+
+def check_request(top_k: object, min_confidence: object) -> None:
+    if top_k is not None and not (isinstance(top_k, Integral) and int(top_k) >= 1):
+        raise InputError(f"The number of guesses is {top_k!r}. Give a whole number, 1 or more.")
+    if min_confidence is not None and not (
+        isinstance(min_confidence, Real) and 0 <= float(min_confidence) <= 1
+    ):
+        raise InputError(f"The least confidence is {min_confidence!r}. Give a number from 0 to 1.")

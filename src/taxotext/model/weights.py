@@ -1,0 +1,159 @@
+"""The one layout of every learner's scores.
+
+A family's weights form a matrix of features by children. A weight's *key* is its place there,
+`feature << shift | child`. Keys are sorted and cut into blocks that share all but their low 16
+bits, so a weight costs those two bytes and its value: one byte, or four where it must be exact.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from taxotext.compute.arrays import Stored
+from taxotext.compute.kernels import kernel
+from taxotext.compute.rows import Rows, check_finite, check_range, check_starts, offsets
+from taxotext.errors import InputError
+from taxotext.features.vectors import WEIGHTED
+from taxotext.taxonomy import Hierarchy
+
+# Links: how a score becomes a confidence. `search.py` has the formulas.
+HINGE, LOGISTIC, SOFTMAX = range(3)
+# What counts towards a document's length.
+NO_LENGTH, ALL_FEATURES, OWN_FEATURES = range(3)
+NEVER = -np.inf  # the bias of a category that had no training document
+
+
+class Scoring(NamedTuple):
+    view: int
+    link: int
+    length: int = NO_LENGTH
+
+
+class FamilyWeights(NamedTuple):
+    scoring: Scoring
+    block_ids: np.ndarray
+    block_sizes: np.ndarray
+    keys: np.ndarray
+    values: np.ndarray
+    terms: np.ndarray  # for each child: the scale of its values, its bias, its length weight
+
+    @classmethod
+    def pack(
+        cls,
+        scoring: Scoring,
+        weights: Rows,
+        features: np.ndarray,
+        bias: np.ndarray | float = 0.0,
+        length_weight: np.ndarray | float = 0.0,
+        rounded: bool = False,
+    ) -> "FamilyWeights":
+        """From children by columns, where the rising `features` name the columns."""
+        terms = np.empty((weights.size, 3), np.float32)
+        terms[:, 1], terms[:, 2] = bias, length_weight
+        shift = (weights.size - 1).bit_length()
+        ids, sizes, keys, values = _pack(weights, features, shift, rounded, terms)
+        return cls(scoring, ids, sizes, keys, values.astype(np.int8) if rounded else values, terms)
+
+
+class Weights(NamedTuple):
+    family_blocks: np.ndarray  # where each parent's blocks start
+    block_ids: np.ndarray  # key >> 16
+    block_starts: np.ndarray
+    keys: np.ndarray  # their low 16 bits
+    values: np.ndarray
+    terms: np.ndarray  # nodes by 3
+    scoring: np.ndarray  # parents by 3
+
+    @classmethod
+    def assemble(cls, tree: Hierarchy, families: Mapping[int, FamilyWeights]) -> "Weights":
+        """The children of a family that is left out are never predicted."""
+        terms, scoring = np.zeros((tree.size, 3), np.float32), np.zeros((tree.size, 3), np.int8)
+        terms[:, 1], scoring[:, 0] = NEVER, WEIGHTED
+        blocks, parts = np.zeros(tree.size, np.int64), []
+        for parent, family in sorted(families.items()):
+            terms[tree.family(parent)], scoring[parent] = family.terms, family.scoring
+            blocks[parent] = len(family.block_ids)
+            parts.append(family)
+
+        def joined(field: str, narrowest: type) -> np.ndarray:
+            arrays = (getattr(part, field) for part in parts if len(part.keys))
+            return np.concatenate([np.zeros(0, narrowest), *arrays])
+
+        starts = offsets(joined("block_sizes", np.int64))
+        keys, values = joined("keys", np.uint16), joined("values", np.int8)
+        return cls(
+            offsets(blocks), joined("block_ids", np.int32), starts, keys, values, terms, scoring
+        )
+
+    def family(self, tree: Hierarchy, parent: int) -> FamilyWeights:
+        first, last = self.family_blocks[parent : parent + 2]
+        starts = self.block_starts[first : last + 1]
+        entries = slice(starts[0], starts[-1])
+        return FamilyWeights(
+            Scoring(*self.scoring[parent].tolist()),
+            self.block_ids[first:last],
+            np.diff(starts),
+            self.keys[entries],
+            self.values[entries],
+            self.terms[tree.family(parent)],
+        )
+
+    def arrays(self, prefix: str) -> dict[str, np.ndarray]:
+        return {f"{prefix}.{name}": array for name, array in self._asdict().items()}
+
+    @classmethod
+    def read(cls, stored: Stored, prefix: str, tree: Hierarchy) -> "Weights":
+        """What `arrays` gave, checked. The search itself keeps any key from doing harm."""
+        family_blocks = stored.array(f"{prefix}.family_blocks", np.int64, length=tree.size + 1)
+        ids = stored.array(f"{prefix}.block_ids", np.int32)
+        starts = stored.array(f"{prefix}.block_starts", np.int64, length=len(ids) + 1)
+        keys = stored.array(f"{prefix}.keys", np.uint16)
+        values = stored.array(f"{prefix}.values", np.int8, np.float32, length=len(keys))
+        terms = stored.array(f"{prefix}.terms", np.float32, length=3 * tree.size).reshape(-1, 3)
+        scoring = stored.array(f"{prefix}.scoring", np.int8, length=3 * tree.size)
+        check_starts(family_blocks, len(ids), prefix)
+        check_starts(starts, len(keys), prefix)
+        check_range(ids, 2**31, prefix)
+        check_range(scoring, 3, prefix)
+        check_finite(np.append(terms[:, ::2], terms[terms[:, 1] != NEVER, 1]), prefix)
+        if values.dtype == np.float32:
+            check_finite(values, prefix)
+        if np.diff(tree.family_starts).max() > 1 << 16:
+            raise InputError("A family is too wide.")
+        return cls(family_blocks, ids, starts, keys, values, terms, scoring.reshape(-1, 3))
+
+
+@kernel
+def _pack(
+    weights: Rows, features: np.ndarray, shift: int, rounded: bool, terms: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    starts, columns, given = weights
+    place = np.zeros(len(features) + 1, np.int64)
+    for column in columns:
+        place[column + 1] += 1
+    ids, sizes = np.empty(len(features), np.int32), np.zeros(len(features), np.int64)
+    blocks = 0
+    for column in range(len(features)):
+        if place[column + 1]:
+            block = np.int64(features[column]) << shift >> 16
+            if blocks == 0 or ids[blocks - 1] != block:
+                ids[blocks] = block
+                blocks += 1
+            sizes[blocks - 1] += place[column + 1]
+        place[column + 1] += place[column]
+
+    keys, values = np.empty(len(columns), np.uint16), np.empty(len(columns), np.float32)
+    for child in range(len(starts) - 1):
+        largest = np.float32(1e-30)
+        for entry in range(starts[child], starts[child + 1]):
+            largest = max(largest, abs(given[entry]))
+        terms[child, 0] = largest / 127 if rounded else 1
+        for entry in range(starts[child], starts[child + 1]):
+            column = columns[entry]
+            keys[place[column]] = (np.int64(features[column]) << shift | child) & 0xFFFF
+            values[place[column]] = (
+                np.rint(given[entry] / terms[child, 0]) if rounded else given[entry]
+            )
+            place[column] += 1
+    return ids[:blocks].copy(), sizes[:blocks].copy(), keys, values

@@ -1,0 +1,10 @@
+"""All (equation 3): every training document that is not a positive."""
+
+from taxotext.features.vectors import Vectors
+from taxotext.policies.negatives import Negatives
+from taxotext.task import Task
+from taxotext.taxonomy import ROOT
+
+
+def select(task: Task, vectors: Vectors, threads: int) -> Negatives:
+    return Negatives.of(task, pools=task.membership[[ROOT]])

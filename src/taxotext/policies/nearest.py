@@ -1,0 +1,78 @@
+"""What the two distance policies share: keeping each category's beta most similar outsiders.
+
+Documents are scored a block at a time and pass through one heap for each category, so memory
+follows the number of negatives chosen, and not documents times categories.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+
+from taxotext.compute.kernels import kernel
+from taxotext.compute.rows import Rows, offsets
+from taxotext.compute.threads import spans, thread_map
+from taxotext.features.vectors import Vectors
+from taxotext.policies import siblings
+from taxotext.policies.negatives import Negatives
+from taxotext.task import Task
+
+_BLOCK_SCORES = 1 << 22
+_LAST = 2**31 - 1
+
+
+def most_similar(
+    task: Task,
+    vectors: Vectors,
+    similarity: Callable[[int, int], np.ndarray],
+    beta: int | None,
+    threads: int,
+    measures: int = 1,
+) -> list[Negatives]:
+    """The negatives under each of several measures of similarity.
+
+    `similarity(first, last)` scores those documents: float32, measures by nodes by documents.
+    Without `beta`, a category gets as many negatives as Siblings would give it.
+    """
+    n_positives, size = np.diff(task.positives.starts), task.tree.size
+    wanted = siblings.select(task, vectors, threads).counts(task) if beta is None else beta
+    starts = offsets(np.minimum(wanted, task.n_documents - n_positives) * (n_positives > 0))
+    heaps = np.full((measures, starts[-1]), np.iinfo(np.int64).min)
+    blocks = spans(task.n_documents, threads, 1, min(512, _BLOCK_SCORES // (size * measures) + 1))
+    scored = thread_map(lambda block: similarity(*block), blocks, threads, ahead=threads + 1)
+    for (first, _), scores in zip(blocks, scored, strict=True):
+        for heap, bits in zip(heaps, scores.view(np.int32), strict=True):
+            _offer(starts, task.positives, first, heap, bits)
+    marks, shape = np.ones(starts[-1], bool), (size, task.n_documents)
+    chosen = (sparse.csr_array((marks, _LAST - (heap & _LAST), starts), shape) for heap in heaps)
+    return [Negatives.of(task, extras=extras.sorted_indices()) for extras in chosen]
+
+
+@kernel
+def _offer(
+    starts: np.ndarray, positives: Rows, first: int, heaps: np.ndarray, bits: np.ndarray
+) -> None:
+    for node in range(len(starts) - 1):
+        heap = heaps[starts[node] : starts[node + 1]]
+        if len(heap) == 0:
+            continue
+        own = positives.columns[positives.starts[node] : positives.starts[node + 1]]
+        next_own = np.searchsorted(own, first)
+        for place in range(bits.shape[1]):
+            if next_own < len(own) and own[next_own] == first + place:
+                next_own += 1
+                continue
+            # One integer that orders by similarity, and then puts earlier documents first.
+            score = np.int64(bits[node, place])
+            key = (score if score >= 0 else score ^ _LAST) << 32 | _LAST - first - place
+            if key < heap[0]:
+                continue
+            at = 0
+            while 2 * at + 1 < len(heap):
+                child = 2 * at + 1
+                child += child + 1 < len(heap) and heap[child + 1] < heap[child]
+                if heap[child] >= key:
+                    break
+                heap[at] = heap[child]
+                at = child
+            heap[at] = key

@@ -1,0 +1,146 @@
+"""The TreeLearner scheme (Fagni and Sebastiani, figure 1), with families as the unit of work.
+
+Once the negatives are chosen, families are independent. A costly one is cut into runs of
+children, so that the root does not hold the other threads up. No cut changes a weight.
+"""
+
+import heapq
+import warnings
+from collections.abc import Callable, Mapping
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from taxotext.compute.kernels import thread_seconds
+from taxotext.compute.rows import Rows
+from taxotext.compute.threads import thread_map
+from taxotext.errors import ConvergenceWarning
+from taxotext.features.vectors import Vectors
+from taxotext.learners.family import Family, Fitted
+from taxotext.model.weights import HINGE, LOGISTIC, NEVER, FamilyWeights
+from taxotext.policies.negatives import Negatives
+from taxotext.task import Task
+
+Progress = Callable[[float], None]  # told the share of the work that has just been finished
+
+_RUNS_A_THREAD = 8
+_LEAST_RUN, _MOST_RUN = 200_000, 200_000_000  # in terms read for one pass over the documents
+# The score of a child that has no negatives, and so accepts whatever reaches it.
+_SURE = {HINGE: 1.0, LOGISTIC: 30.0}
+
+
+class Trained(NamedTuple):
+    families: dict[int, FamilyWeights]
+    seconds: np.ndarray  # CPU time, by parent
+
+
+class _Run(NamedTuple):
+    parent: int
+    first: int
+    last: int
+    cost: float
+
+
+def family_costs(task: Task, vectors: Vectors, negatives: Negatives, batch: int) -> np.ndarray:
+    """By parent: about how many terms one pass over its family's documents reads."""
+    tree, lengths = task.tree, np.diff(vectors.starts) + 1.0
+
+    def terms(lists: Rows) -> np.ndarray:
+        return lists.to_scipy(task.n_documents) @ lengths
+
+    pooled = terms(negatives.pools)[negatives.pool] * -(-np.diff(tree.family_starts) // batch)
+    listed = terms(negatives.extras) + terms(task.positives) / batch
+    return pooled + np.bincount(tree.home[1:], listed[1:], tree.size)
+
+
+def balanced_shards(costs: np.ndarray, parents: np.ndarray, count: int) -> list[np.ndarray]:
+    """Deal the parents out, the costliest first, each to the shard that has least so far."""
+    loads, shard_of = [(0.0, shard) for shard in range(count)], np.zeros(len(parents), np.int64)
+    for at in np.argsort(-costs[parents], kind="stable"):
+        load, shard_of[at] = loads[0]
+        heapq.heapreplace(loads, (load + costs[parents[at]], loads[0][1]))
+    return [parents[shard_of == shard] for shard in range(count)]
+
+
+def train_families(
+    task: Task,
+    vectors: Vectors,
+    negatives: Negatives,
+    learner: Any,
+    parameters: Mapping[str, Any],
+    threads: int,
+    parents: np.ndarray | None = None,
+    progress: Progress | None = None,
+) -> Trained:
+    """Train the families of `parents`, or all of them, with the module `learner`."""
+    tree, batch = task.tree, getattr(learner, "BATCH", 1)
+    costs = family_costs(task, vectors, negatives, batch)
+    parents = tree.families if parents is None else parents
+    runs = _runs(parents, costs, np.diff(tree.family_starts), batch, threads)
+    unseen, unopposed = np.diff(task.positives.starts) == 0, negatives.counts(task) == 0
+    trivial = np.bincount(tree.home[1:], (unseen | unopposed)[1:], tree.size) > 0
+
+    def fit(run: _Run) -> tuple[_Run, Fitted, np.ndarray, float]:
+        began = thread_seconds()
+        family = Family.gather(task, vectors, negatives, run.parent, run.first, run.last)
+        fitted = learner.fit(family, **parameters)
+        # The runs of a family share their features, so only the first hands them on.
+        features = family.features if run.first == 0 else family.children[:0]
+        return run, fitted, features, thread_seconds() - began
+
+    trained, unconverged = Trained({}, np.zeros(tree.size)), 0
+    share = 1 / max(costs[parents].sum(), 1)
+    for parent, results in groupby(
+        thread_map(fit, iter(runs), threads), lambda done: done[0].parent
+    ):
+        parts = []
+        for run, fitted, features, seconds in results:
+            parts.append((fitted, features))
+            trained.seconds[parent] += seconds
+            if progress:
+                progress(run.cost * share)
+        began = thread_seconds()
+        trained.families[parent] = packed = _pack([part for part, _ in parts], parts[0][1])
+        if trivial[parent]:
+            children, bias = tree.family(parent), packed.terms[:, 1]
+            bias[unopposed[children]] = _SURE.get(packed.scoring.link, 0)
+            bias[unseen[children]] = NEVER
+        trained.seconds[parent] += thread_seconds() - began
+        unconverged += not all(part.converged for part, _ in parts)
+    if unconverged:
+        warnings.warn(
+            f"The SVM did not converge for {unconverged:,} of {len(parents):,} families. "
+            "Lower C, use the squared hinge, or scale the vectors to unit length.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+    return trained
+
+
+def _runs(
+    parents: np.ndarray, costs: np.ndarray, widths: np.ndarray, batch: int, threads: int
+) -> list[_Run]:
+    wanted = np.clip(costs[parents].sum() / (threads * _RUNS_A_THREAD), _LEAST_RUN, _MOST_RUN)
+    runs = []
+    for parent in parents[np.argsort(-costs[parents], kind="stable")].tolist():
+        cost, width = float(costs[parent]), int(widths[parent])
+        step = (
+            batch * max(int(width / batch * wanted / max(cost, 1)), 1) if cost > wanted else width
+        )
+        for first in range(0, width, step):
+            last = min(first + step, width)
+            runs.append(_Run(parent, first, last, cost * (last - first) / width))
+    return runs
+
+
+def _pack(parts: list[Fitted], features: np.ndarray) -> FamilyWeights:
+    per_word = [part.length_weight for part in parts if part.length_weight is not None]
+    return FamilyWeights.pack(
+        parts[0].scoring,
+        Rows.stack([part.weights for part in parts]),
+        features,
+        np.concatenate([part.bias for part in parts]),
+        np.concatenate(per_word) if per_word else 0.0,
+        parts[0].rounded,
+    )

@@ -1,0 +1,150 @@
+"""The steps from labelled documents to a model.
+
+`train` runs them all. The workflow runs the same steps as separate jobs.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from taxotext.dataset import Dataset, Documents
+from taxotext.errors import InputError
+from taxotext.features.analyzer import Analyzer
+from taxotext.features.featurizer import Featurizer
+from taxotext.features.vectors import Vectors
+from taxotext.learners import LEARNERS
+from taxotext.model.conventions import Conventions
+from taxotext.model.model import Model
+from taxotext.model.reranker import Reranker
+from taxotext.model.weights import FamilyWeights, Weights
+from taxotext.policies import POLICIES
+from taxotext.policies.negatives import Negatives
+from taxotext.settings import Settings
+from taxotext.task import Task
+from taxotext.taxonomy import Taxonomy
+from taxotext.training.families import Progress, Trained, train_families
+
+
+def train(
+    dataset: Dataset,
+    settings: Settings,
+    taxonomy: Taxonomy | None = None,
+    conventions: Conventions | None = None,
+    threads: int = 1,
+    progress: Progress | None = None,
+) -> Model:
+    """A document with no label is a negative for all: `labelled` leaves those out."""
+    conventions = with_label_style(conventions or Conventions(), dataset, taxonomy)
+    task = build_task(dataset, taxonomy, settings.learner == "flat", settings.values["search"])
+    featurizer, vectors = fit_features(dataset.documents, settings, threads)
+    if settings.learner == "auto":
+        return train_auto(task, featurizer, vectors, settings, conventions, threads, progress)
+    negatives = select_negatives(task, vectors, settings, threads)
+    trained = fit_families(task, vectors, negatives, settings, threads, progress=progress)
+    return assemble(task, featurizer, trained.families, settings, conventions)
+
+
+def labelled(dataset: Dataset) -> Dataset:
+    rows = np.flatnonzero(np.fromiter(map(bool, dataset.labels), bool, len(dataset)))
+    if not len(rows):
+        raise InputError(f"{dataset.where(0)} has no label, nor has any other. Check the labels.")
+    return dataset if len(rows) == len(dataset) else dataset.take(rows)
+
+
+def with_label_style(
+    conventions: Conventions, dataset: Dataset, taxonomy: Taxonomy | None
+) -> Conventions:
+    single_names = all(len(path) == 1 for labels in set(dataset.labels) for path in labels)
+    bare = taxonomy is not None and single_names and taxonomy.has_unique_names
+    return replace(conventions, given_taxonomy=taxonomy is not None, bare_names=bare)
+
+
+def build_task(
+    dataset: Dataset,
+    taxonomy: Taxonomy | None,
+    flat: bool = False,
+    search: str = "from-data",
+    stop_leaves: bool = True,
+) -> Task:
+    given = taxonomy is not None
+    taxonomy = taxonomy or Taxonomy.from_paths(path for row in dataset.labels for path in row)
+    labels = taxonomy.encode(dataset.labels, dataset.where, by_name=given)
+    return Task.build(taxonomy, labels, stop_leaves, flat, search)
+
+
+def fit_features(
+    documents: Documents, settings: Settings, threads: int
+) -> tuple[Featurizer, Vectors]:
+    pairs = settings.learner == "auto"
+    analyzer = Analyzer.for_language(settings.language, settings.values["digits"], pairs)
+    return Featurizer.fit(documents, analyzer, settings.weighting, threads)
+
+
+def select_negatives(task: Task, vectors: Vectors, settings: Settings, threads: int) -> Negatives:
+    return (
+        POLICIES[settings.policy]
+        .load()
+        .select(task, vectors, threads, **settings.policy_parameters)
+    )
+
+
+def fit_families(
+    task: Task,
+    vectors: Vectors,
+    negatives: Negatives,
+    settings: Settings,
+    threads: int,
+    parents: np.ndarray | None = None,
+    progress: Progress | None = None,
+) -> Trained:
+    learner, parameters = LEARNERS[settings.learner].load(), settings.learner_parameters
+    return train_families(task, vectors, negatives, learner, parameters, threads, parents, progress)
+
+
+def assemble(
+    task: Task,
+    featurizer: Featurizer,
+    families: Mapping[int, FamilyWeights],
+    settings: Settings,
+    conventions: Conventions,
+    reranker: Reranker | None = None,
+    beam: int = 1,
+) -> Model:
+    return Model(
+        task.taxonomy,
+        task.tree,
+        task.category,
+        np.diff(task.positives.starts).astype(np.int32),
+        task.multilabel,
+        featurizer,
+        Weights.assemble(task.tree, families),
+        reranker,
+        settings.values["beam"] or beam,
+        settings.as_json(),
+        conventions,
+    )
+
+
+def train_auto(
+    task: Task,
+    featurizer: Featurizer,
+    vectors: Vectors,
+    settings: Settings,
+    conventions: Conventions,
+    threads: int,
+    progress: Progress | None = None,
+) -> Model:
+    auto = LEARNERS["auto"].load()
+    beam = settings.values["beam"] or auto.default_beam(task)
+    families, reranker = auto.train(
+        task,
+        featurizer,
+        vectors,
+        lambda task, vectors: select_negatives(task, vectors, settings, threads),
+        beam=beam,
+        threads=threads,
+        progress=progress or (lambda share: None),
+        **settings.learner_parameters,
+    )
+    return assemble(task, featurizer, families, settings, conventions, reranker, beam)
