@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
+from taxotext.errors import InputError
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -13,6 +15,12 @@ class Parameter:
     # From text or a Python value to the value used. Raises ValueError if it is not `allowed`.
     read: Callable[[Any], Any]
     allowed: str
+
+    def value_of(self, name: str, given: Any) -> Any:
+        try:
+            return self.read(given)
+        except (ValueError, TypeError):
+            raise InputError(f"{name} is {given!r}. Give {self.allowed}.") from None
 
 
 @dataclass(frozen=True)

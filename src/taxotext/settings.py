@@ -41,10 +41,7 @@ class Settings:
         for key, value in (given or {}).items():
             if (name := spelled.get(key.lower())) is None:
                 raise InputError(_why_undeclared(key, learner, policy, declared))
-            try:
-                values[name] = declared[name].read(value)
-            except (ValueError, TypeError):
-                raise InputError(f"{name} is {value!r}. Give {declared[name].allowed}.") from None
+            values[name] = declared[name].value_of(name, value)
         return cls(learner, policy, language, values)
 
     @property

@@ -8,6 +8,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -16,6 +17,13 @@ from numba.extending import intrinsic, models, overload, register_model
 LANES = 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INT = ir.IntType(32)
+
+
+def aligned(rows: int, columns: int) -> np.ndarray:
+    """An empty float32 table that starts on a cache line. NumPy, unlike Numba, asks for huge pages."""
+    room = np.empty(rows * columns + 16, np.float32)
+    first = -room.__array_interface__["data"][0] % 64 // 4
+    return room[first : first + rows * columns].reshape(rows, columns)
 
 
 class _Lanes(types.Type):
@@ -55,6 +63,22 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
         builder.store(args[2], _address(context, builder, signature, args, _VECTOR), align=4)
 
     return types.void(array, index, value), generate
+
+
+@intrinsic
+def look_up(typing: Any, array: Any, places: Any) -> Any:
+    """`array[round(place)]` in each lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        rounded = builder.fadd(args[1], _VECTOR([0.5] * LANES))
+        indices, found = builder.fptosi(rounded, ir.VectorType(_INT, LANES)), _VECTOR(ir.Undefined)
+        for lane in map(_INT, range(LANES)):
+            value = builder.load(builder.gep(data, [builder.extract_element(indices, lane)]))
+            found = builder.insert_element(found, value, lane)
+        return found
+
+    return _lanes(array, places), generate
 
 
 @intrinsic
@@ -125,3 +149,4 @@ def _define(operation: Callable[..., Any], instruction: str) -> None:
 _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")

@@ -23,7 +23,7 @@ from taxotext.features.scanner import Words, scan
 
 FIRST_PAIR_KEY = 1 << 63
 _STOPPED = 0
-_REMEMBERED_WORDS = 1 << 20
+_REMEMBERED_BITS = 19
 
 
 class Bag(NamedTuple):
@@ -55,15 +55,13 @@ class Analyzer:
         return Analyzer, (self.digits, self.stemmer, self.stop_words, self.pairs)
 
     @cached_property
-    def _key_of(self) -> "_Keys":
+    def _keys(self) -> "_Keys":
         return _Keys(self)
 
     def _terms(self, words: Words) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each document's start, the keys in order, and the last word of each term."""
         spelling, firsts = number(words.hashes)
-        spelled = map(self._key_of.__getitem__, words.spelled(firsts))
-        keys = np.fromiter(spelled, np.uint64, len(firsts))
-        return _terms(words.starts, spelling, keys, self.pairs)
+        return _terms(words.starts, spelling, self._keys.of(words, firsts), self.pairs)
 
     def count(self, texts: Sequence[str]) -> Bag:
         starts, keys, _ = self._terms(scan(texts, self.digits))
@@ -85,29 +83,38 @@ class Analyzer:
         return written
 
 
-def _fold(word: str) -> str:
-    return unicodedata.normalize("NFKC", word).casefold()
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
-class _Keys(dict[bytes, int]):
-    """The key of each spelling, worked out when it is first asked for."""
+class _Keys:
+    """The key of each spelling. A table of fixed size remembers most of those seen before."""
 
     def __init__(self, analyzer: Analyzer) -> None:
         self.stopped = {_fold(word) for word in analyzer.stop_words}
         self.stemmer = analyzer.stemmer and Stemmer.Stemmer(analyzer.stemmer, 0)
         self.lock = threading.Lock()  # a stemmer keeps state
+        self.table = np.zeros((1 << _REMEMBERED_BITS, 2), np.uint64)
 
-    def __missing__(self, spelling: bytes) -> int:
-        word, key = _fold(spelling.decode()), _STOPPED
-        if word not in self.stopped:
-            if self.stemmer:
-                with self.lock:
-                    word = self.stemmer.stemWord(word)
-            key = xxhash.xxh3_64_intdigest(word.encode()) >> 1
-        if len(self) > _REMEMBERED_WORDS:  # so that a stream of any length takes bounded memory
-            self.clear()
-        self[spelling] = key
-        return key
+    def of(self, words: Words, which: np.ndarray) -> np.ndarray:
+        hashes = words.hashes[which]
+        slots = hashes * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _REMEMBERED_BITS)
+        # A slot holds a key, and that key XOR its hash: one that another thread has half written
+        # is then a miss.
+        keys, checks = self.table.take(slots.view(np.int64), axis=0).T.copy()
+        if len(new := np.flatnonzero(keys ^ checks != hashes)):
+            keys[new] = self._work_out(_fold(words.lines(which[new])).split("\n")[:-1])
+            self.table[slots[new]] = np.column_stack([keys[new], keys[new] ^ hashes[new]])
+        return keys
+
+    def _work_out(self, words: list[str]) -> np.ndarray:
+        stems = words
+        if self.stemmer:
+            with self.lock:
+                stems = self.stemmer.stemWords(words)
+        keys = np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, stems)), np.uint64) >> 1
+        keys[np.fromiter(map(self.stopped.__contains__, words), bool)] = _STOPPED
+        return keys
 
 
 @kernel

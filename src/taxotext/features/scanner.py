@@ -44,8 +44,9 @@ class Words(NamedTuple):
     ends: np.ndarray
     hashes: np.ndarray
 
-    def spelled(self, words: np.ndarray) -> list[bytes]:
-        return _joined(self.text, self.begins[words], self.ends[words]).tobytes().split()
+    def lines(self, words: np.ndarray) -> str:
+        """Some of the words, each followed by a line break."""
+        return _joined(self.text, self.begins[words], self.ends[words]).tobytes().decode()
 
 
 def scan(texts: Sequence[str], digits: bool) -> Words:
@@ -138,6 +139,6 @@ def _joined(text: np.ndarray, begins: np.ndarray, ends: np.ndarray) -> np.ndarra
         for at in range(begins[word], ends[word]):
             joined[size] = text[at]
             size += 1
-        joined[size] = 32
+        joined[size] = 10
         size += 1
     return joined

@@ -7,11 +7,12 @@ import numpy as np
 from liblinear import liblinear
 from scipy import sparse
 
+from taxotext.compute.lanes import LANES
 from taxotext.compute.rows import Rows
 from taxotext.features.vectors import WEIGHTED
 from taxotext.learners.family import Family, Fitted
 from taxotext.learners.pruning import pruned
-from taxotext.learners.svm import SCORING, TOLERANCE
+from taxotext.learners.svm import SCORING
 
 BATCH = 8  # not trained at once, but they share one conversion to LIBLINEAR's format
 
@@ -27,19 +28,19 @@ def fit(family: Family, C: float, loss: str, prune: float) -> Fitted:
     rows = family.rows(WEIGHTED)
     matrix = sparse.csr_matrix(rows.to_scipy(family.width), dtype=np.float64, copy=True)
     largest = float(np.abs(rows.values).max(initial=0))
-    options = f"-s {3 if loss == 'hinge' else 1} -c {C} -e {TOLERANCE}"
+    options = f"-s {3 if loss == 'hinge' else 1} -c {C}"
     parts, bias, converged = [], np.zeros(len(family.children), np.float32), True
     problem, held = None, np.zeros(0, np.int64)
     for child in range(len(family.children)):
         roles = family.roles(child)[:, 0]
-        used, weights = np.flatnonzero(roles), np.zeros(family.width + 1, np.float32)
+        used, weights = np.flatnonzero(roles), np.zeros((family.width + 1, LANES), np.float32)
         if len(used):
             if problem is None or not np.array_equal(used, held):
                 problem, held = liblinear.problem(roles[used], matrix[used], bias=1), used
             np.ctypeslib.as_array(problem.y, (len(used),))[:] = roles[used]
-            converged &= _train(problem, options, weights)
-        parts.append(pruned(weights[:-1, None], 1, prune, largest))
-        bias[child] = weights[-1]
+            converged &= _train(problem, options, weights[:, 0])
+        parts.append(pruned(weights[:-1], 1, prune, largest))
+        bias[child] = weights[-1, 0]
     return Fitted(SCORING, Rows.stack(parts), bias, None, prune > 0, converged)
 
 

@@ -3,11 +3,12 @@
 import numpy as np
 
 from taxotext.compute.kernels import kernel
+from taxotext.compute.lanes import LANES, any_greater, if_greater, load, splat, store
 from taxotext.compute.rows import Rows
 
 
 def pruned(weights: np.ndarray, count: int, prune: float, largest_value: float) -> Rows:
-    """The first `count` columns of dense `weights` (features by children), as sparse rows.
+    """The first `count` (up to 8) columns of `weights`, features by 8 or more, as sparse rows.
 
     `prune` is the least weight kept where values and weights are of order 1, as with unit vectors.
     It shrinks with larger values or smaller weights, so that no scale of input loses everything.
@@ -19,21 +20,28 @@ def pruned(weights: np.ndarray, count: int, prune: float, largest_value: float) 
 def _pruned(
     weights: np.ndarray, count: int, prune: float, ceiling: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    width, lanes = weights.shape
-    least = np.zeros(lanes, np.float32)
-    for feature in range(width):
-        for lane in range(lanes):
-            least[lane] = max(least[lane], abs(weights[feature, lane]))
+    flat, stride, zero = weights.reshape(-1), weights.shape[1], splat(0)
+    top = zero
+    for at in range(0, len(flat), stride):
+        square = load(flat, at) * load(flat, at)
+        top = if_greater(square, top, square, top)
+    bars = np.empty(LANES, np.float32)
+    store(bars, 0, top)
+    for lane in range(LANES):
+        bars[lane] = prune * min(np.sqrt(bars[lane]), ceiling) if lane < count else np.inf
+    bar, kept, n_kept = load(bars, 0), np.empty(len(weights) + 1, np.int32), 0
+    for feature in range(len(weights)):
+        weight, kept[n_kept] = load(flat, feature * stride), feature
+        n_kept += any_greater(if_greater(weight, zero, weight, zero - weight), bar)
+
     starts, end = np.zeros(count + 1, np.int64), 0
-    columns = np.empty(width * count + 1, np.int32)
+    columns, values = (
+        np.empty(n_kept * count + 1, np.int32),
+        np.empty(n_kept * count + 1, np.float32),
+    )
     for lane in range(count):
-        bar = np.float32(prune * min(least[lane], ceiling))
-        for feature in range(width):
-            columns[end] = feature
-            end += abs(weights[feature, lane]) > bar
+        for feature in kept[:n_kept]:
+            columns[end], values[end] = feature, weights[np.uint32(feature), lane]
+            end += abs(values[end]) > bars[lane]
         starts[lane + 1] = end
-    values = np.empty(end, np.float32)
-    for lane in range(count):
-        for entry in range(starts[lane], starts[lane + 1]):
-            values[entry] = weights[columns[entry], lane]
-    return starts, columns[:end].copy(), values
+    return starts, columns[:end].copy(), values[:end].copy()

@@ -10,7 +10,16 @@ from collections.abc import Callable
 import numpy as np
 
 from taxotext.compute.kernels import inline, kernel
-from taxotext.compute.lanes import LANES, any_greater, if_greater, load, prefetch, splat, store
+from taxotext.compute.lanes import (
+    LANES,
+    aligned,
+    any_greater,
+    if_greater,
+    load,
+    prefetch,
+    splat,
+    store,
+)
 from taxotext.compute.rows import Rows
 from taxotext.features.vectors import WEIGHTED
 from taxotext.learners.family import Family, Fitted
@@ -19,9 +28,11 @@ from taxotext.model.weights import HINGE, Scoring
 
 BATCH = LANES
 SCORING = Scoring(WEIGHTED, HINGE)
-TOLERANCE = 0.1  # on the projected gradient: LIBLINEAR's rule and its default
+# On the duality gap, relative to the objective. The gap is summed during a pass, so what is left
+# after the pass is much less: the objective is then within a few tenths of a percent of its least.
+TOLERANCE = 0.02
+_FIRM = 0.1  # the gradient with which a bound holds a document that is set aside
 MAX_PASSES = 1000
-_NONE = np.zeros(0, np.float32)
 # A document's state is three sets of lanes, side by side so that they are fetched together.
 _ROLE, _ALPHA, _STEP, _STATE = 0, LANES, 2 * LANES, 3 * LANES
 
@@ -31,92 +42,114 @@ def fit(
     C: float,
     loss: str,
     prune: float,
-    emphasis: Callable[[Rows, np.ndarray, int], np.ndarray] | None = None,
+    emphasis: Callable[[Rows, np.ndarray, np.ndarray], None] | None = None,
     tolerance: float = TOLERANCE,
 ) -> Fitted:
-    """`emphasis(rows, roles, width)` may give the square of a scale for each feature and lane."""
+    """`emphasis(rows, roles, table)` may give each feature a scale in each lane.
+
+    It gets zeros, features by 16, and leaves the squares of the scales in the last 8 columns.
+    Beside the weights, which go in the first 8, they come from memory together.
+    """
     rows, width = family.rows(WEIGHTED), family.width
     upper, ridge = (C, 0.0) if loss == "hinge" else (np.inf, 0.5 / C)
+    table = aligned(width + 1, 2 * LANES if emphasis else LANES)
     parts, biases, converged = [], [], True
     for first in range(0, len(family.children), LANES):
         count, roles = min(LANES, len(family.children) - first), family.roles(first, LANES)
-        scales = emphasis(rows, roles, width) if emphasis else _NONE
-        weights, largest, done = _solve(
-            rows, roles, width, scales, upper, ridge, tolerance, MAX_PASSES
-        )
-        parts.append(pruned(weights[:width], count, prune, largest))
-        biases.append(weights[width, :count].copy())
+        table.fill(0)
+        if emphasis:
+            emphasis(rows, roles, table)
+        largest, done = _solve(rows, roles, table, upper, ridge, tolerance, MAX_PASSES)
+        parts.append(pruned(table[:width], count, prune, largest))
+        biases.append(table[width, :count].copy())
         converged &= done
     return Fitted(SCORING, Rows.stack(parts), np.concatenate(biases), None, prune > 0, converged)
 
 
 @inline
-def _dot(weights: np.ndarray, columns: np.ndarray, values: np.ndarray, begin: int, end: int):  # type: ignore[no-untyped-def]
+def _dot(
+    weights: np.ndarray, stride: int, columns: np.ndarray, values: np.ndarray, begin: int, end: int
+):  # type: ignore[no-untyped-def]
     # Four sums, so that an addition need not wait for the one before.
     a = b = c = d = splat(0)
     at, stop, one = np.uint64(begin), np.uint64(end), np.uint64(1)
     while at + np.uint64(4) <= stop:
-        a = a + splat(values[at]) * load(weights, columns[at] * LANES)
+        a = a + splat(values[at]) * load(weights, columns[at] * stride)
         at += one
-        b = b + splat(values[at]) * load(weights, columns[at] * LANES)
+        b = b + splat(values[at]) * load(weights, columns[at] * stride)
         at += one
-        c = c + splat(values[at]) * load(weights, columns[at] * LANES)
+        c = c + splat(values[at]) * load(weights, columns[at] * stride)
         at += one
-        d = d + splat(values[at]) * load(weights, columns[at] * LANES)
+        d = d + splat(values[at]) * load(weights, columns[at] * stride)
         at += one
     while at < stop:
-        a = a + splat(values[at]) * load(weights, columns[at] * LANES)
+        a = a + splat(values[at]) * load(weights, columns[at] * stride)
         at += one
     return (a + b) + (c + d)
 
 
 @kernel
 def _start(
-    rows: Rows, roles: np.ndarray, scales: np.ndarray, ridge: float
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """Each document's state, the documents that take part, and the largest value they hold."""
+    rows: Rows, roles: np.ndarray, table: np.ndarray, ridge: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """Each document's state, those that take part, each lane's gain, and the largest value.
+
+    The gain multiplies a lane's scales, so that its two classes' mean squared length is 1.
+    """
     starts, columns, values = rows
+    scales, stride = table.reshape(-1)[LANES:], table.shape[1]
     state, order = np.empty(len(roles) * _STATE, np.float32), np.empty(len(roles), np.int32)
-    squares, count, largest = np.empty(LANES, np.float32), 0, np.float32(0)
+    sizes, lengths = np.zeros((2, LANES)), np.zeros((2, LANES))  # by class
+    count, top = 0, splat(0)
     for row in range(len(roles)):
         if roles[row].view(np.int64)[0] == 0:
             continue
-        order[count] = row
+        order[count], total, highest = row, splat(0), splat(0)
         count += 1
-        total = top = splat(0)
         for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             square = splat(values[entry] * values[entry])
-            top = if_greater(square, top, square, top)
+            highest = if_greater(square, highest, square, highest)
             total = total + (
-                square * load(scales, columns[entry] * LANES) if len(scales) else square
+                square * load(scales, columns[entry] * stride) if stride > LANES else square
             )
-        store(squares, 0, top)
-        largest = max(largest, squares[0])
-        store(squares, 0, total)
+        top = if_greater(highest, top, highest, top)
+        store(state, row * _STATE + _STEP, total)
         for lane in range(LANES):
             role, at = roles[row, lane], row * _STATE + lane
             state[at + _ROLE], state[at + _ALPHA] = role, 0
-            state[at + _STEP] = np.float32(role != 0) / (squares[lane] + np.float32(1 + ridge))
-    return state, order[:count], np.sqrt(largest)
+            sizes[np.int64(role > 0), lane] += role != 0
+            lengths[np.int64(role > 0), lane] += (role != 0) * state[at + _STEP]
+
+    gain = np.empty(LANES, np.float32)
+    store(gain, 0, top)
+    largest = np.sqrt(gain[0])
+    for lane in range(LANES):
+        both = lengths[0, lane] / sizes[0, lane] + lengths[1, lane] / sizes[1, lane]
+        gain[lane] = 2 / both if stride > LANES and both > 0 else 1
+    for row in order[:count]:
+        role, length = load(state, row * _STATE + _ROLE), load(state, row * _STATE + _STEP)
+        store(
+            state, row * _STATE + _STEP, role * role / (length * load(gain, 0) + splat(1 + ridge))
+        )
+    return state, order[:count], gain, largest
 
 
 @kernel
 def _solve(
     rows: Rows,
     roles: np.ndarray,
-    width: int,
-    scales: np.ndarray,
+    table: np.ndarray,
     upper: float,
     ridge: float,
     tolerance: float,
     max_passes: int,
-) -> tuple[np.ndarray, float, bool]:
-    """Algorithm 3 of Hsieh et al. The last row of the weights is the bias."""
+) -> tuple[float, bool]:
+    """Algorithm 3 of Hsieh et al. The last row of the table gets the bias."""
     starts, columns, values = rows
-    state, order, largest = _start(rows, roles, scales, ridge)
-    weights = np.zeros((width + 1) * LANES, np.float32)
-    zero, one, top, far = splat(0), splat(1), splat(upper), splat(np.inf)
-    bias, too_high, too_low = zero, far, zero - far
+    state, order, gain, largest = _start(rows, roles, table, ridge)
+    weights, scales, stride = table.reshape(-1), table.reshape(-1)[LANES:], table.shape[1]
+    zero, one, top = splat(0), splat(1), splat(upper)
+    bias, mean_bias, firm, half = zero, zero, splat(np.inf), splat(0.5)
     active, random, converged = len(order), np.uint64(1), False
     for _ in range(max_passes):
         for place in range(active - 1):
@@ -125,7 +158,7 @@ def _solve(
                 (random >> np.uint64(32)) * np.uint64(active - place) >> np.uint64(32)
             )
             order[place], order[other] = order[other], order[place]
-        highest = lowest = zero
+        gap = dual = mean_bias = zero
         kept = 0
         for place in range(active):
             if place + 4 < active:  # the order is random, so the hardware cannot look ahead
@@ -139,29 +172,24 @@ def _solve(
             row = order[place]
             at, begin, end = row * _STATE, starts[row], starts[row + 1]
             role, alpha = load(state, at + _ROLE), load(state, at + _ALPHA)
-            margin = role * (_dot(weights, columns, values, begin, end) + bias)
+            margin = role * (_dot(weights, stride, columns, values, begin, end) + bias)
             gradient = margin - one + splat(ridge) * alpha
 
+            slack = if_greater(one, margin, one - margin, zero) * role * role
+            loss = slack * (top if ridge == 0 else slack * splat(0.5 / ridge))
+            own = alpha * (one - half * splat(ridge) * alpha)
+            dual = dual + (own - half * alpha * margin)
+            mean_bias = mean_bias + bias
+            gap = gap + (loss - own + alpha * margin)
+
             # A document is set aside once every lane holds it firmly at a bound.
-            free = if_greater(alpha, zero, one, if_greater(gradient, too_high, zero, one))
-            free = free * if_greater(top, alpha, one, if_greater(too_low, gradient, zero, one))
+            free = if_greater(alpha, zero, one, if_greater(gradient, firm, zero, one))
+            free = free * if_greater(top, alpha, one, if_greater(zero - firm, gradient, zero, one))
             if not any_greater(free * role * role, zero):
                 continue
             order[place], order[kept] = order[kept], row
             kept += 1
 
-            projected = (
-                role
-                * role
-                * if_greater(
-                    gradient,
-                    zero,
-                    if_greater(alpha, zero, gradient, zero),
-                    if_greater(top, alpha, gradient, zero),
-                )
-            )
-            highest = if_greater(projected, highest, projected, highest)
-            lowest = if_greater(lowest, projected, projected, lowest)
             moved = alpha - gradient * load(state, at + _STEP)
             moved = if_greater(moved, top, top, if_greater(moved, zero, moved, zero))
             change = (moved - alpha) * role
@@ -169,24 +197,24 @@ def _solve(
                 continue
             store(state, at + _ALPHA, moved)
             bias = bias + change
-            if len(scales):
+            if stride > LANES:
+                change = change * load(gain, 0)
                 for entry in range(np.uint64(begin), np.uint64(end)):
-                    to = columns[entry] * LANES
+                    to = columns[entry] * stride
                     step = change * splat(values[entry]) * load(scales, to)
                     store(weights, to, load(weights, to) + step)
             else:
                 for entry in range(np.uint64(begin), np.uint64(end)):
-                    to = columns[entry] * LANES
+                    to = columns[entry] * stride
                     store(weights, to, load(weights, to) + change * splat(values[entry]))
 
-        if any_greater(highest - lowest, splat(tolerance)):
-            active = kept
-            too_high = if_greater(highest, zero, highest, far)
-            too_low = if_greater(zero, lowest, lowest, zero - far)
+        if any_greater(gap, splat(tolerance) * dual):
+            active, firm = kept, splat(_FIRM)
         elif active == len(order):
             converged = True
             break
         else:  # converged on the active documents: check on all of them
-            active, too_high, too_low = len(order), far, zero - far
-    store(weights, width * LANES, bias)
-    return weights.reshape(width + 1, LANES), largest, converged
+            active = len(order)
+    # Every step moves the bias, and with it every score. Its mean over the last pass is steadier.
+    store(weights, len(weights) - stride, mean_bias * splat(1 / max(active, 1)))
+    return largest, converged

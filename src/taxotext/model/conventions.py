@@ -16,7 +16,7 @@ class Conventions:
     given_taxonomy: bool = False  # so a label may be any category's unique name
     bare_names: bool = False  # the labels were such names, and not paths
     # For the estimator: see `estimator/labels.py`.
-    shape: str = "plain"
+    shape: str = "file"
     kind: str = "str"
     joint: str | None = None  # what stood between a path's names, spaces included
     n_columns: int | None = None

@@ -63,7 +63,7 @@ class Model:
 
         def answer(block: Documents | Vectors) -> Rows:
             vectors = block if isinstance(block, Vectors) else self.featurizer.transform(block)
-            found = self.decide(vectors) if top_k is None else self._best(vectors, top_k)
+            found = self.decide(vectors) if top_k is None else self.best(vectors, top_k)
             if min_confidence:
                 found = self._backed_off(vectors, found, min_confidence)
             found = Rows(found.starts, self.category[found.columns], found.values)
@@ -114,7 +114,8 @@ class Model:
         )
         return np.minimum(confidences, ceiling, dtype=np.float32)
 
-    def _best(self, vectors: Vectors, k: int) -> Rows:
+    def best(self, vectors: Vectors, k: int) -> Rows:
+        """Each document's `k` likeliest leaves of the tree."""
         k = min(k, len(self.answerable))
         if self.multilabel:
             return self._leaves(vectors, max(k, self.beam, _LEAST_RANKING_BEAM)).head(k)

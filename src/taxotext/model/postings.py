@@ -30,8 +30,12 @@ class Postings(NamedTuple):
         starts = offsets(np.minimum(frequency, keep)).astype(np.int32)
         return cls(starts, _heaviest(rows, columns, frequency, starts))
 
-    def nearest(self, rows: Rows, size: int, count: int) -> Rows:
-        """For each row, the `count` most similar of the `size` columns, best first."""
+    def nearest(self, rows: Rows, size: int, count: int, rough: bool = False) -> Rows:
+        """For each unit row, the `count` most similar of the `size` columns, best first.
+
+        `rough` skips a row's lighter terms, which are the common ones with the longest lists.
+        """
+        rows = Rows(*_heavier(rows)) if rough else rows
         return Rows(*_nearest(self, _WEIGHTS, rows, _totals(size), size, count))
 
     def cosines(self, rows: Rows, size: int, starts: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -102,6 +106,19 @@ def _heaviest(
                     at = child
                 entries[np.uint64(first + at)] = posting
     return entries
+
+
+@kernel
+def _heavier(rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    starts, end = np.zeros(len(rows.starts), np.int64), 0
+    columns, values = np.empty(len(rows.columns), np.int32), np.empty(len(rows.columns), np.float32)
+    for row in range(len(starts) - 1):
+        bar = 0.8 / np.sqrt(rows.starts[row + 1] - rows.starts[row] + 20)
+        for entry in range(rows.starts[row], rows.starts[row + 1]):
+            columns[end], values[end] = rows.columns[entry], rows.values[entry]
+            end += abs(values[end]) > bar
+        starts[row + 1] = end
+    return starts, columns[:end], values[:end]
 
 
 @inline

@@ -48,9 +48,9 @@ class Resemblance:
         inner, leaves, documents, named = thread_map(lambda build: build(), builders, threads)
         return cls(leaves, inner, named, documents, members, int(examples.max(initial=0)) + 1)
 
-    def shortlist(self, rows: Rows, count: int) -> Rows:
+    def shortlist(self, rows: Rows, count: int, rough: bool = False) -> Rows:
         """The leaves whose centroids are nearest to each row."""
-        return self.leaves.nearest(rows, self.members.size, count)
+        return self.leaves.nearest(rows, self.members.size, count, rough)
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = {"members.starts": self.members.starts, "members.columns": self.members.columns}

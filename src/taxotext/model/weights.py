@@ -14,7 +14,7 @@ from taxotext.compute.arrays import Stored
 from taxotext.compute.kernels import kernel
 from taxotext.compute.rows import Rows, check_finite, check_range, check_starts, offsets
 from taxotext.errors import InputError
-from taxotext.features.vectors import WEIGHTED
+from taxotext.features.vectors import WEIGHTED, Vectors
 from taxotext.taxonomy import Hierarchy
 
 # Links: how a score becomes a confidence. `search.py` has the formulas.
@@ -98,6 +98,24 @@ class Weights(NamedTuple):
             self.values[entries],
             self.terms[tree.family(parent)],
         )
+
+    def contributions(self, tree: Hierarchy, node: int, vector: Vectors) -> np.ndarray:
+        """What each entry of one document adds to a node's score."""
+        family = self.family(tree, tree.home[node])
+        shift, (scale, _, per_word) = (len(family.terms) - 1).bit_length(), self.terms[node]
+        keys = np.repeat(family.block_ids.astype(np.int64) << 16, family.block_sizes) | family.keys
+        own = keys & ((1 << shift) - 1) == tree.column[node]
+        weight_of = dict(
+            zip((keys[own] >> shift).tolist(), family.values[own].tolist(), strict=True)
+        )
+        weights = np.array([weight_of.get(feature, 0) for feature in vector.features.tolist()])
+        length = family.scoring.length
+        counted = (
+            np.isin(vector.features, keys >> shift) if length == OWN_FEATURES else bool(length)
+        )
+        return (weights * float(scale) + per_word * counted) * vector.rows(
+            family.scoring.view
+        ).values
 
     def arrays(self, prefix: str) -> dict[str, np.ndarray]:
         return {f"{prefix}.{name}": array for name, array in self._asdict().items()}

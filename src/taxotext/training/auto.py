@@ -29,7 +29,7 @@ from taxotext.training.families import Progress, train_families
 _FOLDS, _VALIDATION_DOCUMENTS = 5, 8000
 _HARD_NEGATIVES = 10  # the leaves that each document is offered to
 _LEAST_BEAM = 10
-_SVM = {"loss": "squared-hinge", "prune": 0.1, "emphasis": bi_normal_separation, "tolerance": 0.1}
+_SVM = {"loss": "squared-hinge", "prune": 0.1, "emphasis": bi_normal_separation, "tolerance": 0.15}
 
 Families = dict[int, FamilyWeights]
 Policy = Callable[[Task, Vectors], Negatives]
@@ -123,7 +123,7 @@ def _with_hard_negatives(
     """Give each leaf the outsiders that shortlist it, which its SVM will meet as a candidate."""
 
     def shortlist(span: tuple[int, int]) -> Rows:
-        return resemblance.shortlist(rows.span(*span), _HARD_NEGATIVES)
+        return resemblance.shortlist(rows.span(*span), _HARD_NEGATIVES, rough=True)
 
     size, tree = task.n_documents, task.tree
     listed = Rows.stack(list(thread_map(shortlist, spans(size, threads, 256, 8192), threads)))

@@ -1,0 +1,274 @@
+"""The scikit-learn estimator."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import NotFittedError
+
+from taxotext.compute.rows import Rows
+from taxotext.compute.threads import available_cores
+from taxotext.dataset import Dataset, Documents, count
+from taxotext.errors import InputError
+from taxotext.estimator.documents import read_documents
+from taxotext.estimator.labels import LabelWriter, read_labels
+from taxotext.evaluation.outcome import Outcome
+from taxotext.evaluation.scores import scores
+from taxotext.files import PathLike
+from taxotext.model.conventions import Conventions
+from taxotext.model.explanation import Explanation, explain
+from taxotext.model.file import load_model, save_model
+from taxotext.model.model import Model
+from taxotext.settings import GENERAL, Settings
+from taxotext.taxonomy import Taxonomy
+from taxotext.training import pipeline
+
+_NOT_SETTINGS = {"taxonomy", "learner", "policy", "language", "n_jobs", "keep_unlabelled"}
+_NOT_SETTINGS |= {"level_separator", "label_separator", "parameters"}
+_RANKED = 50  # classes that `predict_proba` scores for each document
+
+
+class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
+    """Sorts texts, or rows of a matrix, into a taxonomy.
+
+    `None` means the default of the learner or policy. docs/reference.md lists them all.
+
+    Parameters
+    ----------
+    taxonomy : Taxonomy, optional
+        Without one, the labels' paths ("Arts > Music") make it.
+    learner : "auto", "svm", "liblinear", "boost", "nb", "adaptive" or "flat"
+    policy : "siblings", "all", "best-global" or "best-local"
+        Which documents are a category's negative examples.
+    C, loss, prune, rounds, variant, tau
+        The learner's parameters.
+    k, beta
+        The policy's parameters.
+    beam : int, optional
+        How many paths a search follows. It may be changed after fitting.
+    search : "from-data", "threshold" (several labels) or "best" (one)
+    weighting : "ltc", "ltc-log2" or None
+        A matrix is read as counts, or as it stands with None.
+    language : str, optional
+        Picks a stemmer and stop words. Without it, words are kept whole, in any script.
+    digits : bool
+        Whether digits are part of words.
+    keep_unlabelled : bool
+        Whether a document without a label is a negative for all, or is left out.
+    n_jobs : int, optional
+        Threads. The default, like -1, is one for each core.
+    parameters : dict, optional
+        Any parameter by name, such as one of a learner or policy that you have added.
+
+    Attributes
+    ----------
+    classes_ : the labels that can be predicted, in the order of `predict_proba`'s columns
+    taxonomy_ : Taxonomy
+    """
+
+    def __init__(
+        self,
+        taxonomy: Taxonomy | None = None,
+        *,
+        learner: str = "auto",
+        policy: str = "siblings",
+        C: float | None = None,
+        loss: str | None = None,
+        prune: float | None = None,
+        rounds: int | None = None,
+        variant: str | None = None,
+        tau: float | Sequence[float] | str | None = None,
+        k: int | None = None,
+        beta: int | None = None,
+        beam: int | None = None,
+        search: str = "from-data",
+        weighting: str | None = "ltc",
+        language: str | None = None,
+        digits: bool = True,
+        keep_unlabelled: bool = False,
+        level_separator: str = ">",
+        label_separator: str = "|",
+        n_jobs: int | None = None,
+        parameters: dict[str, Any] | None = None,
+    ) -> None:
+        self.taxonomy, self.learner, self.policy = taxonomy, learner, policy
+        self.C, self.loss, self.prune, self.rounds = C, loss, prune, rounds
+        self.variant, self.tau, self.k, self.beta = variant, tau, k, beta
+        self.beam, self.search, self.weighting = beam, search, weighting
+        self.language, self.digits, self.keep_unlabelled = language, digits, keep_unlabelled
+        self.level_separator, self.label_separator = level_separator, label_separator
+        self.n_jobs, self.parameters = n_jobs, parameters
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """`X` is texts or a matrix. `y` has a label, or a list of labels, for each."""
+        given = self.get_params(deep=False) | {"weighting": str(self.weighting)}
+        values = {k: v for k, v in given.items() if k not in _NOT_SETTINGS and v is not None}
+        values |= self.parameters or {}
+        settings = Settings.resolve(self.learner, self.policy, self.language, values)
+        if not isinstance(self.taxonomy, Taxonomy | None):
+            raise InputError("Build the taxonomy with Taxonomy.from_edges or Taxonomy.from_paths.")
+        documents, width = read_documents(X)
+        conventions = Conventions(
+            level_separator=self.level_separator,
+            label_separator=self.label_separator,
+            n_columns=width,
+        )
+        if width is None and hasattr(X, "columns"):
+            conventions = replace(conventions, text=tuple(map(str, X.columns)))
+        labels, conventions = read_labels(y, conventions)
+        dataset = _paired(documents, labels)
+        dataset = dataset if self.keep_unlabelled else pipeline.labelled(dataset)
+        return self._holding(
+            pipeline.train(dataset, settings, self.taxonomy, conventions, self._threads)
+        )
+
+    def predict(self, X: Any, min_confidence: float | None = None) -> Any:
+        """Labels in the form that `fit` was given.
+
+        With `min_confidence`, each is the deepest category that is that sure, or none.
+        """
+        answers = self._answers(X, None, min_confidence)
+        return self._writer.as_given(answers, bool(min_confidence))
+
+    def predict_top_k(
+        self, X: Any, k: int | None = 5, min_confidence: float | None = None
+    ) -> list[list[tuple[Any, float]]]:
+        """For each document, its `k` best (label, confidence). With None, those of `predict`."""
+        answers = self._answers(X, k, min_confidence)
+        confidences, bounds = answers.values.tolist(), pairwise(answers.starts.tolist())
+        return [
+            list(zip(labels, confidences[first:last], strict=True))
+            for labels, (first, last) in zip(self._writer.lists(answers), bounds, strict=True)
+        ]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Documents by `classes_`. With one label to a document, each row sums to 1."""
+        model = self._model()
+        answers, n_classes = self._answers(X, max(_RANKED, model.beam), None), len(self.classes_)
+        places = answers.owners(), self._writer.places[answers.columns]
+        table, chances = np.zeros((answers.size, n_classes)), answers.values.astype(np.float64)
+        if model.multilabel:
+            table[places] = chances
+            return table
+        firsts = answers.starts[:-1][np.diff(answers.starts) > 0]
+        chances[firsts] = chances[firsts] * (1 + 1e-6) + 1e-300  # the prediction wins a tie
+        if model.reranker:  # what its candidates leave over is shared by the other classes
+            left = (1 - np.add.reduceat(chances, firsts)) / np.maximum(
+                n_classes - np.diff(answers.starts), 1
+            )
+            table += np.clip(left, 0, chances[firsts] * 0.999)[:, None]
+        table[places] = chances
+        table /= np.maximum(table.sum(axis=1, keepdims=True), 1e-300)
+        return table
+
+    def evaluate(self, X: Any, y: Any) -> dict[str, float]:
+        """The scores that `taxotext evaluate --json` prints."""
+        return scores(self._outcome(X, y))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of documents whose labels are exactly right."""
+        outcome = self._outcome(X, y)
+        right = (outcome.truth != outcome.predicted).sum(axis=1) == 0
+        return float(np.average(right, weights=sample_weight))
+
+    def explain(self, text: Any) -> Explanation:
+        """Why one text, or one row of a matrix, gets its label. Print it, or read its fields."""
+        one = [text] if isinstance(text, str) or np.ndim(text) == 1 else text
+        return explain(self._model(), self._documents(one))
+
+    def save(self, path: PathLike) -> None:
+        save_model(self._model(), path)
+
+    def _holding(self, model: Model) -> Self:
+        self.model_, self.taxonomy_, self._writer = model, model.taxonomy, LabelWriter(model)
+        self.__dict__.pop("n_features_in_", None)
+        if model.conventions.n_columns is not None:
+            self.n_features_in_ = model.conventions.n_columns
+        return self
+
+    @property
+    def classes_(self) -> np.ndarray:
+        self._model()
+        return self._writer.classes
+
+    def _model(self) -> Model:
+        if "model_" not in self.__dict__:
+            raise NotFittedError("This HierarchicalClassifier is not fitted yet. Call fit first.")
+        if self.beam is None or self.beam == self.model_.beam:
+            return self.model_
+        return replace(self.model_, beam=GENERAL["beam"].value_of("beam", self.beam))
+
+    @property
+    def _threads(self) -> int:
+        if not isinstance(self.n_jobs, Integral | None) or self.n_jobs == 0:
+            raise InputError(f"n_jobs is {self.n_jobs!r}. Give 1 or more, or -1 for all cores.")
+        jobs = int(self.n_jobs or -1)
+        return jobs if jobs > 0 else max(available_cores() + 1 + jobs, 1)
+
+    def _documents(self, X: Any) -> Documents:
+        model = self._model()
+        reads_text = model.featurizer.analyzer is not None
+        documents, width = read_documents(X, model.conventions.text if reads_text else ())
+        if (
+            width is not None
+            and model.conventions.n_columns not in (None, width)
+            and count(documents)
+        ):
+            raise InputError(
+                f"X has {width} features, but {type(self).__name__} is expecting "
+                f"{model.conventions.n_columns} features as input."
+            )
+        return documents
+
+    def _answers(self, X: Any, top_k: int | None, min_confidence: float | None) -> Rows:
+        return self._model().predict(self._documents(X), top_k, min_confidence, self._threads)
+
+    def _outcome(self, X: Any, y: Any) -> Outcome:
+        model = self._model()
+        test = _paired(self._documents(X), read_labels(y, model.conventions)[0])
+        return Outcome.of(
+            model, list(test.labels), model.predict(test.documents, threads=self._threads)
+        )
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.string = True
+        tags.input_tags.positive_only = self.learner in ("nb", "adaptive")
+        tags.classifier_tags.poor_score = True  # on the checks' blobs, which are not like text
+        return tags
+
+
+def _paired(documents: Documents, labels: list[Any]) -> Dataset:
+    if count(documents) != len(labels) or not labels:
+        raise InputError(
+            f"There are {count(documents):,} documents and {len(labels):,} labels. "
+            "Give at least one document, and a label or a list of labels for each."
+        )
+    return Dataset(documents, labels)
+
+
+def load(path: PathLike) -> HierarchicalClassifier:
+    """A model that `save`, `taxotext train` or the workflow wrote."""
+    model = load_model(path)
+    conventions, classifier = model.conventions, HierarchicalClassifier()
+    known = classifier.get_params()
+    classifier.set_params(
+        **{name: value for name, value in model.settings.items() if name in known}
+    )
+    classifier.set_params(
+        taxonomy=model.taxonomy if conventions.given_taxonomy else None,
+        weighting=model.featurizer.weighting,
+        level_separator=conventions.level_separator,
+        label_separator=conventions.label_separator,
+        parameters={k: v for k, v in model.settings.items() if k not in known} or None,
+    )
+    if model.multilabel and conventions.shape == "file":
+        model = replace(model, conventions=replace(conventions, shape="lists"))
+    return classifier._holding(model)

@@ -1,0 +1,163 @@
+"""What a caller may pass as labels, and giving predictions back in the same form.
+
+| `Conventions.shape` | A document's entry |
+| plain | one label, or several joined in one string |
+| lists | a list of labels |
+| paths | a list of labels, each already split into names |
+| levels | a row of a two-dimensional array or table, a column for each level |
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, pairwise
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.validation import column_or_1d
+
+from taxotext.compute.rows import Rows
+from taxotext.errors import InputError
+from taxotext.model.conventions import Conventions, Spellings
+from taxotext.model.model import Model
+from taxotext.taxonomy import Labels
+from taxotext.taxonomy.labels import as_name, is_list
+
+_KINDS: dict[str, Callable[[str], Any]] = {"int": int, "float": float, "bool": "True".__eq__}
+_MATRIX = "Give each document a list of its labels, and not a matrix of 0s and 1s."
+
+
+def read_labels(given: Any, conventions: Conventions) -> tuple[list[Labels], Conventions]:
+    """The labels, and `conventions` with their form recorded."""
+    if given is None or isinstance(given, str):
+        raise InputError(
+            "The classifier requires y to be passed, but the target y is None or one string."
+        )
+    if sparse.issparse(given):
+        raise InputError(_MATRIX)
+    if hasattr(given, "__array__"):
+        given = np.asarray(given)
+        if given.ndim == 2 and given.shape[1] == 1:
+            given = column_or_1d(given, warn=True)
+    syntax, has_levels = conventions.syntax, getattr(given, "ndim", 1) == 2
+    cells = given.tolist() if isinstance(given, np.ndarray) else list(given)
+    if has_levels and given.dtype.kind in "biuf" and np.isin(given, (0, 1)).all():
+        raise InputError(_MATRIX)
+
+    parse, parsed, labels, shape = (
+        syntax.parse_levels if has_levels else syntax.parse,
+        {},
+        [],
+        "plain",
+    )
+    for row, cell in enumerate(cells):
+        if not isinstance(cell, str | int | float) and is_list(cell):
+            shape = "paths" if shape == "paths" or any(map(is_list, cell)) else "lists"
+            cell = tuple(tuple(item) if is_list(item) else item for item in cell)
+        if cell not in parsed:
+            try:
+                parsed[cell] = parse(cell)
+            except InputError as error:
+                raise InputError(f"Document {row}: {error}") from None
+        labels.append(parsed[cell])
+
+    values = list(parsed)
+    for _ in range(2):
+        values = list(chain.from_iterable(v if isinstance(v, tuple) else [v] for v in values))
+    values = [value for value in values if as_name(value)]
+    around = re.compile(f" ?{re.escape(syntax.level_separator)} ?")
+    joints = Counter(joint for v in values if isinstance(v, str) for joint in around.findall(v))
+    return labels, replace(
+        conventions,
+        shape="levels" if has_levels else shape,
+        label=tuple(f"level {at + 1}" for at in range(given.shape[1]))
+        if has_levels
+        else ("label",),
+        kind=_kind(values),
+        joint=joints.most_common(1)[0][0] if joints else None,
+    )
+
+
+def _kind(values: list[Any]) -> str:
+    for kind, types in (("bool", (bool, np.bool_)), ("int", (Integral,))):
+        if all(isinstance(value, types) for value in values):
+            return kind
+    if not all(isinstance(value, Real) for value in values):
+        return "str"
+    if not all(float(value).is_integer() for value in values):
+        raise InputError("Unknown label type: continuous. Give codes such as 1.10 as strings.")
+    return "float"
+
+
+class LabelWriter:
+    """From a model's categories to labels in the caller's form."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.conventions = model, model.conventions
+        self.spelled = Spellings(model.taxonomy, model.conventions)
+
+    def _typed(self, name: str) -> Any:
+        try:
+            return _KINDS.get(self.conventions.kind, str)(name)
+        except ValueError:  # an inner category of a taxonomy whose leaves are numbers
+            return name
+
+    def label(self, category: int) -> Any:
+        if self.conventions.shape == "paths":
+            return tuple(map(self._typed, self.model.taxonomy.path(category)))
+        return self._typed(self.spelled[category])
+
+    @cached_property
+    def _sorted(self) -> tuple[np.ndarray, np.ndarray]:
+        answerable = self.model.answerable
+        labels = [self.label(category) for category in answerable.tolist()]
+        plain = all(isinstance(label, int | float) for label in labels)
+        classes = np.array(labels) if plain else _objects(labels)
+        order, places = np.argsort(classes, kind="stable"), np.zeros(self.model.taxonomy.size, int)
+        places[answerable[order]] = np.arange(len(order))
+        return classes[order], places
+
+    @property
+    def classes(self) -> np.ndarray:
+        """The labels that can be predicted, sorted."""
+        return self._sorted[0]
+
+    @property
+    def places(self) -> np.ndarray:
+        """Each answerable category's place among the classes."""
+        return self._sorted[1]
+
+    def lists(self, answers: Rows) -> list[list[Any]]:
+        labels = list(map(self.label, answers.columns.tolist()))
+        return [labels[first:last] for first, last in pairwise(answers.starts.tolist())]
+
+    def as_given(self, answers: Rows, backed_off: bool) -> Any:
+        shape = self.conventions.shape
+        if shape in ("lists", "paths"):
+            return self.lists(answers)
+        if shape == "levels":
+            return self._levels(answers.head(1))
+        if self.model.multilabel:
+            joint = self.conventions.label_separator
+            rows = self.lists(answers)
+            return _objects(
+                [row[0] if len(row) == 1 else joint.join(map(str, row)) for row in rows]
+            )
+        if not backed_off and len(answers.columns) == answers.size:
+            return self.classes[self.places[answers.columns]]
+        return _objects([row[0] if row else None for row in self.lists(answers)])
+
+    def _levels(self, answers: Rows) -> np.ndarray:
+        table = np.full((answers.size, len(self.conventions.label)), "", object)
+        for row, category in zip(answers.owners(), answers.columns, strict=True):
+            path = self.model.taxonomy.path(category)[-table.shape[1] :]
+            table[row, : len(path)] = [self._typed(name) for name in path]
+        return table
+
+
+def _objects(items: list[Any]) -> np.ndarray:
+    return np.fromiter(items, object, len(items))

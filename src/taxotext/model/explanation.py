@@ -1,0 +1,157 @@
+"""Why a document got its labels. Every score is linear, so each word's part in it is exact."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from taxotext.compute.rows import Rows
+from taxotext.compute.sums import unit_rows
+from taxotext.dataset import Documents, count
+from taxotext.errors import InputError
+from taxotext.features.vectors import WEIGHTED, Vectors
+from taxotext.model.model import Model
+from taxotext.model.search import score_pairs
+
+Words = list[
+    tuple[str, float]
+]  # as written, with their contributions, from most for to most against
+
+
+@dataclass(frozen=True)
+class Step:
+    """One level of a path. `score` is `bias` plus the contributions of all the `words`."""
+
+    category: str
+    confidence: float
+    score: float
+    bias: float
+    words: Words
+    runner_up: str | None
+    runner_up_confidence: float | None
+
+
+@dataclass(frozen=True)
+class Decision:
+    label: str
+    confidence: float
+    accepted: bool  # false for the best guess at a document that gets no label
+    steps: list[Step]
+    # For `auto`: the words whose contributions add up to the cosine with the leaf's centroid.
+    resemblance: Words | None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    decisions: list[Decision]
+
+    def __str__(self) -> str:
+        return self.describe()
+
+    def describe(self, most: int = 6) -> str:
+        """As text, with at most `most` words on each side."""
+        lines = []
+        for decision in self.decisions:
+            lead = "" if decision.accepted else "No label. The best guess is "
+            lines += ["", f"{lead}{decision.label}  (confidence {decision.confidence:.3f})"]
+            for level, step in enumerate(decision.steps, 1):
+                lines += [
+                    "",
+                    f"  Level {level}: {step.category}  (confidence {step.confidence:.3f})",
+                ]
+                if step.runner_up is not None:
+                    lines.append(
+                        f"    runner-up  {step.runner_up}  ({step.runner_up_confidence:.3f})"
+                    )
+                lines += _table(step.words, most)
+                words = step.score - step.bias
+                lines.append(
+                    f"    score      {step.score:+.2f} = words {words:+.2f}, bias {step.bias:+.2f}"
+                )
+            if decision.resemblance is not None:
+                cosine = sum(part for _, part in decision.resemblance)
+                lines += ["", f"  Cosine with the category's training documents: {cosine:.2f}"]
+                lines += _table(decision.resemblance, most)
+        return "\n".join(lines[1:])
+
+
+def _table(words: Words, most: int) -> list[str]:
+    lines = []
+    for title, side in (
+        ("for", [word for word in words if word[1] > 0]),
+        ("against", [word for word in reversed(words) if word[1] < 0]),
+    ):
+        cells = [f"{word} {part:+.2f}" for word, part in side[:most]]
+        if side[most:]:
+            cells.append(f"{len(side) - most} more {sum(part for _, part in side[most:]):+.2f}")
+        if cells:
+            lines.append(f"    {title:<10} {', '.join(cells)}")
+    return lines
+
+
+def explain(model: Model, document: Documents) -> Explanation:
+    if count(document) != 1:
+        raise InputError("Explain one document at a time.")
+    vectors, tree = model.featurizer.transform(document), model.tree
+    written = _as_written(model, document, vectors)
+
+    def words(parts: np.ndarray) -> Words:
+        totals: dict[str, float] = {}
+        for word, part in zip(written, parts.tolist(), strict=True):
+            totals[word] = totals.get(word, 0.0) + part  # a first word also pairs with the start
+        return sorted((item for item in totals.items() if item[1]), key=lambda item: -item[1])
+
+    def name(node: int) -> str:
+        category, above = model.category[node], model.category[tree.home[node]]
+        return model.taxonomy.title(category) + (" (itself)" if category == above else "")
+
+    def step(node: int) -> Step:
+        family = tree.children(tree.home[node])
+        family = family[model.counts[family] > 0]
+        first = np.zeros(len(family), np.int32)
+        confidences = model.confidence_in(vectors, first, family)
+        scores = score_pairs(tree, model.weights, vectors, first, family)[0]
+        others = [at for at in np.lexsort((-scores, -confidences)) if family[at] != node]
+        own = int(np.argmax(family == node))
+        return Step(
+            name(node),
+            float(confidences[own]),
+            float(scores[own]),
+            float(model.weights.terms[node, 1]),
+            words(model.weights.contributions(tree, node, vectors)),
+            name(family[others[0]]) if others else None,
+            float(confidences[others[0]]) if others else None,
+        )
+
+    def resemblance(leaf: int) -> Words | None:
+        if not model.reranker:
+            return None
+        centroid = model.reranker.resemblance.leaves.weights(vectors.features, leaf)
+        return words(centroid * unit_rows(vectors.rows(WEIGHTED)).values)
+
+    given = model.decide(vectors)
+    found = given if len(given.columns) else model.best(vectors, 1)
+    return Explanation(
+        [
+            Decision(
+                model.conventions.write(model.taxonomy, model.category[leaf]),
+                confidence,
+                found is given,
+                [step(node) for node in tree.lineage(leaf)],
+                resemblance(leaf),
+            )
+            for leaf, confidence in zip(found.columns.tolist(), found.values.tolist(), strict=True)
+        ]
+    )
+
+
+def _as_written(model: Model, document: Documents, vectors: Vectors) -> list[str]:
+    """What each entry of the vector was in the document."""
+    featurizer = model.featurizer
+    if isinstance(document, Rows):
+        spellings = {column: f"feature {column}" for column in document.columns.tolist()}
+    else:
+        assert featurizer.analyzer
+        spellings = featurizer.analyzer.spellings(document[0])
+    features = featurizer.by_key(np.fromiter(spellings, np.uint64, len(spellings))) - 1
+    of_feature = dict(zip(features.tolist(), spellings.values(), strict=True))
+    return [of_feature[feature] for feature in vectors.features.tolist()]
