@@ -36,6 +36,10 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.labels)
 
+    def labelled(self) -> "Dataset":
+        rows = np.flatnonzero(np.fromiter(map(bool, self.labels), bool, len(self)))
+        return self if len(rows) == len(self) else self.take(rows)
+
     def take(self, rows: np.ndarray) -> "Dataset":
         labels, where = [self.labels[row] for row in rows.tolist()], self.where
         return Dataset(take(self.documents, rows), labels, lambda row: where(int(rows[row])))

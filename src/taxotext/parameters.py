@@ -16,6 +16,14 @@ class Parameter:
     read: Callable[[Any], Any]
     allowed: str
 
+    @property
+    def shown(self) -> str:
+        """The default, as it would be typed."""
+        values = self.default if isinstance(self.default, list) else [self.default]
+        return ",".join(
+            f"{each:g}" if isinstance(each, float) else str(each).lower() for each in values
+        )
+
     def value_of(self, name: str, given: Any) -> Any:
         try:
             return self.read(given)

@@ -56,6 +56,11 @@ class Settings:
     def weighting(self) -> str | None:
         return None if self.values["weighting"] == "none" else self.values["weighting"]
 
+    @classmethod
+    def from_json(cls, given: Mapping[str, Any]) -> "Settings":
+        values = dict(given)
+        return cls(values.pop("learner"), values.pop("policy"), values.pop("language"), values)
+
     def as_json(self) -> dict[str, Any]:
         named = {"learner": self.learner, "policy": self.policy, "language": self.language}
         return named | dict(self.values)

@@ -9,6 +9,7 @@ import pytest
 
 from taxotext.corpora import pydocs, reuters
 from taxotext.corpora.catalog import open_corpus, spec_files, verify
+from taxotext.corpora.tables.writing import write_records
 from taxotext.errors import InputError
 
 REUTERS = {"format": "reuters21578", "archive": "reuters21578.tar.gz"}
@@ -145,7 +146,7 @@ def test_verify_refuses_a_bad_file(tmp_path, spec, content, message):
 
 
 def test_pydocs_are_distinct_docstrings_under_three_levels(tmp_path):
-    pydocs.write_pydocs(tmp_path / "a.jsonl", ["numpy"])
+    write_records(tmp_path / "a.jsonl", list(pydocs.docstrings(["numpy"])))
     records = list(map(json.loads, (tmp_path / "a.jsonl").read_bytes().splitlines()))
     assert len({record["text"] for record in records}) == len(records) > 300
     assert min(len(record["text"].split()) for record in records) >= 10

@@ -15,6 +15,7 @@ from pyarrow import parquet
 from taxotext import limits
 from taxotext.corpora import streams
 from taxotext.corpora.source import Layout, detect_format, read_blocks, read_dataset
+from taxotext.corpora.streams import open_stream
 from taxotext.errors import InputError
 
 ROWS = [
@@ -95,8 +96,9 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, name):
 @pytest.mark.parametrize("name", SAVED)
 def test_standard_input_is_told_by_content_and_still_read(monkeypatch, name):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(SAVED[name])))
-    assert detect_format("-", Layout()) not in ("text", "lshtc")
-    assert read_dataset("-", Layout()).documents == TEXTS
+    stream = open_stream("-")
+    assert detect_format(stream, Layout()) not in ("text", "lshtc")
+    assert read_dataset([stream], Layout()).documents == TEXTS
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 5, 7, 8])

@@ -36,6 +36,21 @@ class Vectors(NamedTuple):
     lines: np.ndarray
 
 
+def without_row_numbers(rows: Rows) -> Rows | None:
+    """`rows` less feature 0, if that is a document's number as in LSHTC1, and otherwise None."""
+    if rows.size < 20 or 0 not in rows.row(rows.size - 1):
+        return None
+    numbers = rows.values[rows.columns == 0]
+    # No count of a word is different in every document.
+    if (
+        len(np.unique(numbers)) < 0.99 * rows.size
+        or (numbers % 1).any()
+        or np.median(rows.values) > 2
+    ):
+        return None
+    return rows.where(rows.columns != 0)
+
+
 def looks_like_lshtc(lines: list[str]) -> bool:
     """Whether most of a file's first lines are vectors."""
     starts = [line if len(line) < 400 else line[:400].rpartition(" ")[0] for line in lines[:50]]

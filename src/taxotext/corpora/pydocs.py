@@ -9,9 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from taxotext.corpora.tables.header import Record
-from taxotext.corpora.tables.writing import open_writer
 from taxotext.errors import InputError
-from taxotext.files import PathLike
 from taxotext.taxonomy.labels import fold
 
 PACKAGES = ("numpy", "scipy", "sklearn")
@@ -63,8 +61,3 @@ def _docstrings(path: Path) -> Iterator[str]:
         text = ast.get_docstring(node) or ""
         if len(text.split()) >= _FEWEST_WORDS:
             yield text
-
-
-def write_pydocs(path: PathLike, packages: Sequence[str] = PACKAGES) -> None:
-    with open_writer(path) as write:
-        write(["id", "text", "label"], list(docstrings(packages)))

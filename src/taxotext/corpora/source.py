@@ -57,11 +57,13 @@ class Places:
         return f"{self.prefix}{self.suffixes[row]}"
 
 
-def detect_format(path: PathLike, layout: Layout) -> str:
-    """One of `FORMATS`. Standard input can still be read afterwards."""
-    if Path(path).is_dir():
-        return "folder"
-    return _format(open_stream(path, layout.encoding, look=True), layout)
+def detect_format(source: PathLike | Stream, layout: Layout) -> str:
+    """One of `FORMATS`. A stream can still be read afterwards."""
+    if isinstance(source, Stream):
+        return _format(source, layout)
+    return (
+        "folder" if Path(source).is_dir() else _format(open_stream(source, layout.encoding), layout)
+    )
 
 
 def _format(stream: Stream, layout: Layout) -> str:
@@ -202,7 +204,11 @@ def _as_text(cell: object) -> str:
 
 
 def read_dataset(
-    paths: PathLike | Iterable[PathLike | Stream], layout: Layout, *, threads: int = 1
+    paths: PathLike | Iterable[PathLike | Stream],
+    layout: Layout,
+    *,
+    threads: int = 1,
+    progress: Callable[[int], None] = lambda documents: None,
 ) -> Dataset:
     """All the labelled documents of `paths`, in order."""
 
@@ -211,6 +217,7 @@ def read_dataset(
             size = 0
             for block in read_blocks(path, layout, threads=threads):
                 size += len(block.dataset)
+                progress(len(block.dataset))
                 yield block.dataset
             if not size:
                 name = path.name if isinstance(path, Stream) else path

@@ -174,26 +174,11 @@ def _read(name: str, opener: Opener) -> Iterator[bytes]:
             raise damaged(name, error) from None
 
 
-_unread_pipes: dict[object, Stream] = {}
-
-
-def open_stream(path: PathLike, encoding: str | None = None, *, look: bool = False) -> Stream:
-    """The file at `path`, or standard input for `-`.
-
-    With `look`, the caller uses only the head, and a pipe is kept for the next call to read.
-    """
-    name = os.fspath(path)
-    key = sys.stdin if name == "-" else name
-    if key in _unread_pipes:
-        stream = _unread_pipes.pop(key)
-    elif name == "-":
-        stream = Stream("standard input", lambda: sys.stdin.buffer, encoding).checked()
-    else:
-        stream = Stream(name, name, encoding).checked()
-    if look and not Path(name).is_file():
-        _unread_pipes[key] = stream
-    stream.encoding = encoding
-    return stream
+def open_stream(path: PathLike, encoding: str | None = None) -> Stream:
+    """The file at `path`, or standard input for `-`."""
+    if (name := os.fspath(path)) == "-":
+        return Stream("standard input", lambda: sys.stdin.buffer, encoding).checked()
+    return Stream(name, name, encoding).checked()
 
 
 def batches(items: Iterable[Item], characters: Callable[[Item], int]) -> Iterator[list[Item]]:

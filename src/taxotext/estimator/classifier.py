@@ -115,13 +115,13 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         conventions = Conventions(
             level_separator=self.level_separator,
             label_separator=self.label_separator,
+            keep_unlabelled=bool(self.keep_unlabelled),
             n_columns=width,
         )
         if width is None and hasattr(X, "columns"):
             conventions = replace(conventions, text=tuple(map(str, X.columns)))
         labels, conventions = read_labels(y, conventions)
-        dataset = _paired(documents, labels)
-        dataset = dataset if self.keep_unlabelled else pipeline.labelled(dataset)
+        dataset = pipeline.usable(_paired(documents, labels), self.keep_unlabelled)
         return self._holding(
             pipeline.train(dataset, settings, self.taxonomy, conventions, self._threads)
         )
@@ -265,6 +265,7 @@ def load(path: PathLike) -> HierarchicalClassifier:
     classifier.set_params(
         taxonomy=model.taxonomy if conventions.given_taxonomy else None,
         weighting=model.featurizer.weighting,
+        keep_unlabelled=conventions.keep_unlabelled,
         level_separator=conventions.level_separator,
         label_separator=conventions.label_separator,
         parameters={k: v for k, v in model.settings.items() if k not in known} or None,

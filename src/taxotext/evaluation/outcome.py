@@ -1,6 +1,6 @@
 """A model's predictions on a test set, beside the truth."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -50,18 +50,11 @@ def encode_truth(
     return extended, extended.encode(labels, by_name=by_name)
 
 
-def run_test(
-    model: Model,
-    blocks: Iterable[Dataset],
-    threads: int,
-    each: Callable[[Dataset], None] | None = None,
-) -> Outcome:
+def run_test(model: Model, blocks: Iterable[Dataset], threads: int) -> Outcome:
     """Predict block by block, keeping only the labels."""
     labels: list[Labels] = []
     answers = []
     for block in blocks:
         labels += block.labels
         answers.append(model.predict(block.documents, threads=threads))
-        if each:
-            each(block)
     return Outcome.of(model, labels, Rows.stack(answers))

@@ -91,7 +91,7 @@ def by_category(outcome: Outcome, trained_on: np.ndarray) -> list[dict[str, obje
     """A row for each category, parents first. Each counts the documents below it too."""
     counts, taxonomy = with_ancestors(outcome), outcome.taxonomy
     columns = {
-        "level": taxonomy.depth,
+        "level": np.append(0, np.diff(taxonomy.paths_up(np.arange(1, taxonomy.size))[0])),
         "training_documents": np.pad(trained_on, (0, taxonomy.size - len(trained_on))),
         "true_positives": counts.hits,
         "false_positives": counts.predicted - counts.hits,

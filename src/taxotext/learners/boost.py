@@ -9,7 +9,7 @@ import numpy as np
 
 from taxotext.compute.kernels import inline, kernel
 from taxotext.compute.rows import Rows, offsets
-from taxotext.features.vectors import COUNTS, BINARY
+from taxotext.features.vectors import BINARY, COUNTS
 from taxotext.learners.family import Family, Fitted
 from taxotext.model.weights import LOGISTIC, Scoring
 

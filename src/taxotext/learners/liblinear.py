@@ -27,7 +27,9 @@ _listen = liblinear.PRINT_STRING_FUN(_messages.append)
 def fit(family: Family, C: float, loss: str, prune: float) -> Fitted:
     rows = family.rows(WEIGHTED)
     matrix = sparse.csr_matrix(rows.to_scipy(family.width), dtype=np.float64, copy=True)
-    largest = float(np.abs(rows.values).max(initial=0))
+    largest = float(
+        np.abs(family.vectors.rows(WEIGHTED).take(family.documents).values).max(initial=0)
+    )
     options = f"-s {3 if loss == 'hinge' else 1} -c {C}"
     parts, bias, converged = [], np.zeros(len(family.children), np.float32), True
     problem, held = None, np.zeros(0, np.int64)

@@ -1,8 +1,11 @@
 """How the training data was written down, so that later input and output can match it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
+from taxotext.compute.rows import Rows
 from taxotext.taxonomy import LabelSyntax, Taxonomy
 
 
@@ -12,7 +15,7 @@ class Conventions:
     label: tuple[str, ...] = ("label",)
     level_separator: str = ">"
     label_separator: str = "|"
-    drop_feature_zero: bool = False
+    keep_unlabelled: bool = False  # a row with no label belongs to no category
     given_taxonomy: bool = False  # so a label may be any category's unique name
     bare_names: bool = False  # the labels were such names, and not paths
     # For the estimator: see `estimator/labels.py`.
@@ -20,6 +23,16 @@ class Conventions:
     kind: str = "str"
     joint: str | None = None  # what stood between a path's names, spaces included
     n_columns: int | None = None
+
+    @classmethod
+    def of(
+        cls,
+        text: tuple[str, ...],
+        label: tuple[str, ...],
+        syntax: LabelSyntax,
+        keep_unlabelled: bool,
+    ) -> "Conventions":
+        return cls(text, label, syntax.level_separator, syntax.label_separator, keep_unlabelled)
 
     @cached_property
     def syntax(self) -> LabelSyntax:
@@ -42,3 +55,10 @@ class Spellings(dict[int, str]):
     def __missing__(self, category: int) -> str:
         self[category] = self.conventions.write(self.taxonomy, category)
         return self[category]
+
+    def of(self, answers: Rows) -> Iterator[tuple[list[str], list[float]]]:
+        """Each document's labels and confidences, for a file."""
+        labels = list(map(self.__getitem__, answers.columns.tolist()))
+        confidences = answers.values.astype(float).round(6).tolist()
+        for first, last in pairwise(answers.starts.tolist()):
+            yield labels[first:last], confidences[first:last]

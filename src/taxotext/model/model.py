@@ -45,6 +45,15 @@ class Model:
         return np.unique(self.category[self.tree.is_leaf & (self.counts > 0)])
 
     @cached_property
+    def documents_under(self) -> np.ndarray:
+        """Training documents, by category. Over a flat model's leaves they are summed."""
+        size = self.taxonomy.size
+        if np.array_equal(self.category[:size], np.arange(size)):
+            return self.counts[:size]
+        summed = self.counts[1:] @ self.taxonomy.ancestors[self.category[1:]]
+        return np.minimum(summed, self.counts[ROOT])
+
+    @cached_property
     def _widest(self) -> int:
         return int(np.diff(self.tree.family_starts).max())
 

@@ -49,11 +49,13 @@ def train(
     beam: int,
     threads: int,
     progress: Progress,
-) -> tuple[Families, Reranker]:
+) -> tuple[Families, Reranker, Negatives]:
     names = _names(task, featurizer)
     folds = list(validation_folds(task, vectors))
 
-    def fit(task: Task, vectors: Vectors, names: Vectors) -> tuple[Families, Resemblance]:
+    def fit(
+        task: Task, vectors: Vectors, names: Vectors
+    ) -> tuple[Families, Resemblance, Negatives]:
         rows = unit_rows(vectors.rows(WEIGHTED))
         resemblance = Resemblance.build(task, rows, names.rows(WEIGHTED), vectors.width, threads)
         negatives = _with_hard_negatives(task, policy(task, vectors), resemblance, rows, threads)
@@ -67,13 +69,13 @@ def train(
             threads,
             progress=lambda share: progress(share / (len(folds) + 1)),
         )
-        return trained.families, resemblance
+        return trained.families, resemblance, negatives
 
     def validate(kept: np.ndarray, held: np.ndarray) -> list[tuple[Candidates, np.ndarray]]:
         # The features are fitted again, so that held-out documents have unknown words too.
         counts, part = vectors.rows(COUNTS), task.take(kept)
         refitted, training = featurizer.refit(counts.take(kept), threads)
-        families, resemblance = fit(part, training, refitted.transform(names.rows(COUNTS)))
+        families, resemblance, _ = fit(part, training, refitted.transform(names.rows(COUNTS)))
         weights, sizes = Weights.assemble(task.tree, families), np.diff(part.positives.starts)
 
         def propose(span: tuple[int, int]) -> tuple[Candidates, np.ndarray]:
@@ -86,8 +88,8 @@ def train(
 
     results = [result for fold in folds for result in validate(*fold)]
     combiner = fit_combiner(*_pooled(results), task.multilabel)
-    families, resemblance = fit(task, vectors, names)
-    return families, Reranker(resemblance, combiner)
+    families, resemblance, negatives = fit(task, vectors, names)
+    return families, Reranker(resemblance, combiner), negatives
 
 
 def _names(task: Task, featurizer: Featurizer) -> Vectors:

@@ -42,12 +42,12 @@ class _Run(NamedTuple):
     cost: float
 
 
-def family_costs(task: Task, vectors: Vectors, negatives: Negatives, batch: int) -> np.ndarray:
+def family_costs(task: Task, lengths: np.ndarray, negatives: Negatives, learner: Any) -> np.ndarray:
     """By parent: about how many terms one pass over its family's documents reads."""
-    tree, lengths = task.tree, np.diff(vectors.starts) + 1.0
+    tree, batch = task.tree, getattr(learner, "BATCH", 1)
 
     def terms(lists: Rows) -> np.ndarray:
-        return lists.to_scipy(task.n_documents) @ lengths
+        return lists.to_scipy(task.n_documents) @ (lengths + 1.0)
 
     pooled = terms(negatives.pools)[negatives.pool] * -(-np.diff(tree.family_starts) // batch)
     listed = terms(negatives.extras) + terms(task.positives) / batch
@@ -75,7 +75,7 @@ def train_families(
 ) -> Trained:
     """Train the families of `parents`, or all of them, with the module `learner`."""
     tree, batch = task.tree, getattr(learner, "BATCH", 1)
-    costs = family_costs(task, vectors, negatives, batch)
+    costs = family_costs(task, np.diff(vectors.starts), negatives, learner)
     parents = tree.families if parents is None else parents
     runs = _runs(parents, costs, np.diff(tree.family_starts), batch, threads)
     unseen, unopposed = np.diff(task.positives.starts) == 0, negatives.counts(task) == 0

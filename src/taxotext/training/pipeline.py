@@ -3,7 +3,7 @@
 `train` runs them all. The workflow runs the same steps as separate jobs.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,7 +22,7 @@ from taxotext.policies import POLICIES
 from taxotext.policies.negatives import Negatives
 from taxotext.settings import Settings
 from taxotext.task import Task
-from taxotext.taxonomy import Taxonomy
+from taxotext.taxonomy import Labels, Taxonomy
 from taxotext.training.families import Progress, Trained, train_families
 
 
@@ -34,28 +34,27 @@ def train(
     threads: int = 1,
     progress: Progress | None = None,
 ) -> Model:
-    """A document with no label is a negative for all: `labelled` leaves those out."""
-    conventions = with_label_style(conventions or Conventions(), dataset, taxonomy)
+    """A document with no label is a negative for all: `usable` leaves those out."""
+    conventions = with_label_style(conventions or Conventions(), dataset.labels, taxonomy)
     task = build_task(dataset, taxonomy, settings.learner == "flat", settings.values["search"])
     featurizer, vectors = fit_features(dataset.documents, settings, threads)
     if settings.learner == "auto":
-        return train_auto(task, featurizer, vectors, settings, conventions, threads, progress)
+        return train_auto(task, featurizer, vectors, settings, conventions, threads, progress)[0]
     negatives = select_negatives(task, vectors, settings, threads)
     trained = fit_families(task, vectors, negatives, settings, threads, progress=progress)
     return assemble(task, featurizer, trained.families, settings, conventions)
 
 
-def labelled(dataset: Dataset) -> Dataset:
-    rows = np.flatnonzero(np.fromiter(map(bool, dataset.labels), bool, len(dataset)))
-    if not len(rows):
+def usable(dataset: Dataset, keep_unlabelled: bool) -> Dataset:
+    if not any(dataset.labels):
         raise InputError(f"{dataset.where(0)} has no label, nor has any other. Check the labels.")
-    return dataset if len(rows) == len(dataset) else dataset.take(rows)
+    return dataset if keep_unlabelled else dataset.labelled()
 
 
 def with_label_style(
-    conventions: Conventions, dataset: Dataset, taxonomy: Taxonomy | None
+    conventions: Conventions, labels: Sequence[Labels], taxonomy: Taxonomy | None
 ) -> Conventions:
-    single_names = all(len(path) == 1 for labels in set(dataset.labels) for path in labels)
+    single_names = all(len(path) == 1 for row in set(labels) for path in row)
     bare = taxonomy is not None and single_names and taxonomy.has_unique_names
     return replace(conventions, given_taxonomy=taxonomy is not None, bare_names=bare)
 
@@ -134,10 +133,10 @@ def train_auto(
     conventions: Conventions,
     threads: int,
     progress: Progress | None = None,
-) -> Model:
+) -> tuple[Model, Negatives]:
     auto = LEARNERS["auto"].load()
     beam = settings.values["beam"] or auto.default_beam(task)
-    families, reranker = auto.train(
+    families, reranker, negatives = auto.train(
         task,
         featurizer,
         vectors,
@@ -147,4 +146,4 @@ def train_auto(
         progress=progress or (lambda share: None),
         **settings.learner_parameters,
     )
-    return assemble(task, featurizer, families, settings, conventions, reranker, beam)
+    return assemble(task, featurizer, families, settings, conventions, reranker, beam), negatives

@@ -89,6 +89,11 @@ def open_writer(path: PathLike | None, format: str = "csv") -> Iterator[Write]:
         file.flush()
 
 
+def write_records(path: PathLike, records: Records, columns: Sequence[str] | None = None) -> None:
+    with open_writer(path) as write:
+        write(list(records[0] if columns is None else columns), records)
+
+
 def _plain(value: Any) -> Any:
     """`value` in JSON's own types."""
     if value is None or isinstance(value, str | bool):

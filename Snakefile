@@ -1,0 +1,56 @@
+"""Reproduce Fagni and Sebastiani (2010) and Babbar et al. (2012). See docs/workflow.md."""
+
+from snakemake.utils import min_version
+
+min_version("9.20")
+
+
+configfile: workflow.source_path("config/config.yaml")
+
+
+report: "workflow/report/workflow.rst"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/download.smk"
+include: "workflow/rules/preprocess.smk"
+include: "workflow/rules/hierarchy.smk"
+include: "workflow/rules/cells.smk"
+include: "workflow/rules/policies.smk"
+include: "workflow/rules/tradeoff.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        STATUSES,
+        all_tables,
+        all_figures,
+        "results/report.html",
+
+
+rule tables:
+    input:
+        STATUSES,
+        all_tables,
+
+
+rule figures:
+    input:
+        STATUSES,
+        all_figures,
+
+
+rule paper:
+    input:
+        expand("results/{dataset}/status.json", dataset=PAPERS_DATASETS),
+        whole_papers,
+
+
+onsuccess:
+    name_missing_corpora()
+
+
+onerror:
+    name_missing_corpora()

@@ -1,0 +1,260 @@
+"""The commands and their options. Nothing heavy is imported until one runs."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from taxotext.compute.threads import available_cores
+from taxotext.learners import LEARNERS
+from taxotext.policies import POLICIES
+from taxotext.settings import GENERAL
+
+app = typer.Typer(
+    help="Sort text into a taxonomy.\n\nStart with: taxotext train examples.csv -o model.taxo",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _option(*names: str, value: str, help: str, **more: Any) -> Any:
+    return typer.Option(*names, metavar=value, help=help, **more)
+
+
+_DATA = (
+    "CSV, TSV, Excel, JSON Lines, Parquet or LSHTC/svmlight (text formats may be compressed), "
+    "a tree of folders, or - for standard input."
+)
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model that train wrote.")]
+Data = Annotated[Path, typer.Argument(metavar="DATA", help=_DATA)]
+Text = Annotated[
+    list[str] | None,
+    _option(
+        value="COL",
+        help="The column of text; repeat it to join several. The default is 'text', or what the model was trained with.",
+    ),
+]
+Label = Annotated[
+    list[str] | None,
+    _option(
+        value="COL",
+        help="The column of labels such as 'Arts > Music'; repeat it for one column a level. The default is 'label', or what the model was trained with.",
+    ),
+]
+Encoding = Annotated[
+    str | None, _option(value="NAME", help="Such as cp1250, in place of the guess.")
+]
+Format = Annotated[
+    str | None,
+    _option(
+        value="NAME",
+        help="The input's format, in place of the guess: csv, tsv, jsonl, xlsx, parquet, lshtc or text.",
+    ),
+]
+Threads = Annotated[
+    int | None, _option(value="N", min=1, max=1024, help="The default is one for each core.")
+]
+
+_PARAMETERS = "\n".join(
+    f"  {owner}: "
+    + ", ".join(
+        name + ("" if each.default is None else f" ({each.shown})") for name, each in table.items()
+    )
+    for owner, table in [
+        *((name, method.parameters) for name, method in (LEARNERS | POLICIES).items()),
+        ("any", GENERAL),
+    ]
+    if table
+)
+_LEARNERS = "\n".join(f"  {name}: {method.summary}" for name, method in LEARNERS.items())
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"taxotext {version('taxotext')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command(
+    epilog=f"\b\nLearners:\n{_LEARNERS}\n\n\b\nParameters for --set, with defaults:\n{_PARAMETERS}"
+)
+def train(
+    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help=_DATA)],
+    output: Annotated[Path, _option("--output", "-o", value="MODEL", help="The model to write.")],
+    text: Text = None,
+    label: Label = None,
+    taxonomy: Annotated[
+        Path | None,
+        _option(
+            value="FILE", help="Edges, or one path a line. Labels may then be categories' ids."
+        ),
+    ] = None,
+    learner: Annotated[str, _option(value="NAME", help="See below.")] = "auto",
+    policy: Annotated[
+        str, _option(value="NAME", help=f"How to choose negative examples: {', '.join(POLICIES)}.")
+    ] = "siblings",
+    parameters: Annotated[
+        list[str] | None, _option("--set", value="PARAM=VALUE", help="Such as C=2. See below.")
+    ] = None,
+    language: Annotated[
+        str | None,
+        _option(
+            value="LANG",
+            help="Stem, and drop stop words: english, de, ... By default words are kept whole, in any script.",
+        ),
+    ] = None,
+    holdout: Annotated[
+        float | None,
+        _option(
+            value="SHARE",
+            help="Also print scores on this share, such as 0.1, from a model trained without it.",
+        ),
+    ] = None,
+    seed: Annotated[int, _option(value="N", help="Picks the held-out share.")] = 0,
+    level_separator: Annotated[str, _option(value="TEXT", help="Between a label's levels.")] = ">",
+    label_separator: Annotated[str, _option(value="TEXT", help="Between a row's labels.")] = "|",
+    keep_unlabelled: Annotated[
+        bool,
+        typer.Option(
+            "--keep-unlabelled",
+            help="A row with no label belongs to no category. By default it is left out.",
+        ),
+    ] = False,
+    encoding: Encoding = None,
+    format: Format = None,
+    threads: Threads = None,
+) -> None:
+    """Learn from labelled texts, and write a model."""
+    from taxotext.cli import train as command
+    from taxotext.corpora.source import Layout
+    from taxotext.taxonomy import LabelSyntax
+
+    syntax = LabelSyntax(level_separator, label_separator)
+    layout = Layout(
+        tuple(text or Layout.text), tuple(label or Layout.label), syntax, encoding, format
+    )
+    settings = command.read_settings(learner, policy, language, parameters or [])
+    command.run(
+        data,
+        output,
+        layout,
+        taxonomy,
+        settings,
+        keep_unlabelled,
+        holdout,
+        seed,
+        threads or available_cores(),
+    )
+
+
+@app.command()
+def predict(
+    model: ModelFile,
+    data: Data,
+    output: Annotated[
+        Path | None,
+        _option(
+            "--output",
+            "-o",
+            value="OUT",
+            help="A .csv, .tsv, .jsonl, .parquet or .xlsx file. By default standard output, as CSV or TSV for such input and otherwise JSON Lines.",
+        ),
+    ] = None,
+    top_k: Annotated[int | None, _option(value="K", min=1, help="The K best guesses.")] = None,
+    min_confidence: Annotated[
+        float | None,
+        _option(
+            value="P",
+            min=0,
+            max=1,
+            help="Back off to the deepest category that is this sure, or to none.",
+        ),
+    ] = None,
+    text: Text = None,
+    encoding: Encoding = None,
+    format: Format = None,
+    threads: Threads = None,
+) -> None:
+    """Add labels and confidences to each row."""
+    from taxotext.cli import predict as command
+    from taxotext.cli.opening import open_model
+
+    loaded, layout = open_model(model, data, [output], text, None, encoding, format)
+    command.run(loaded, data, layout, output, top_k, min_confidence, threads or available_cores())
+
+
+@app.command()
+def evaluate(
+    model: ModelFile,
+    data: Data,
+    json: Annotated[bool, typer.Option("--json", help="Print only the scores, as JSON.")] = False,
+    report: Annotated[Path | None, _option(value="PAGE.html", help="Also write a page.")] = None,
+    categories: Annotated[
+        Path | None, _option(value="FILE.csv", help="Also write each category's scores.")
+    ] = None,
+    disagreements: Annotated[
+        Path | None,
+        _option(
+            value="FILE.csv",
+            help="Also write the rows where the model is sure of another label: likely mislabels.",
+        ),
+    ] = None,
+    text: Text = None,
+    label: Label = None,
+    encoding: Encoding = None,
+    format: Format = None,
+    threads: Threads = None,
+) -> None:
+    """Score a model on labelled texts that it was not trained on."""
+    from taxotext.cli import evaluate as command
+    from taxotext.cli.opening import open_model
+
+    outputs = [report, categories, disagreements]
+    loaded, layout = open_model(model, data, outputs, text, label, encoding, format)
+    command.run(
+        loaded, data, layout, json, report, categories, disagreements, threads or available_cores()
+    )
+
+
+@app.command()
+def explain(
+    model: ModelFile,
+    text: Annotated[
+        str,
+        typer.Argument(
+            metavar="TEXT",
+            help="The text, or - for standard input. For a model of numbered features, pairs such as '3:1 7:2'.",
+        ),
+    ],
+    words: Annotated[int, _option(value="N", min=1, help="Words to show on each side.")] = 6,
+    json: Annotated[bool, typer.Option("--json", help="Print every word, as JSON.")] = False,
+) -> None:
+    """Show the path that a text takes, and the words for and against it."""
+    from taxotext.cli import explain as command
+
+    command.run(model, text, words, json)
+
+
+@app.command()
+def inspect(
+    model: ModelFile,
+    depth: Annotated[int | None, _option(value="N", min=0, help="Levels to show.")] = None,
+) -> None:
+    """Show a model's settings and its taxonomy."""
+    from taxotext.cli import inspect as command
+
+    command.run(model, depth)

@@ -1,0 +1,45 @@
+"""Results go to standard output. Progress and summaries go to standard error."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def _printable(text: str, encoding: str | None) -> str:
+    """Users' text must not drive the terminal, nor fail on one that lacks its script."""
+    encoding = encoding or "utf-8"
+    return _CONTROL.sub("?", text).encode(encoding, "backslashreplace").decode(encoding)
+
+
+def show(text: str) -> None:
+    print(_printable(text, sys.stdout.encoding))
+
+
+def say(text: str) -> None:
+    print(_printable(text, sys.stderr.encoding), file=sys.stderr, flush=True)
+
+
+def counted(number: int, one: str, several: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else several or one + 's'}"
+
+
+@contextmanager
+def progress(
+    doing: str, total: float | None = None, shown: bool = True
+) -> Iterator[Callable[[float], None]]:
+    """Yield a function to call with each amount of work done. It draws only on a terminal."""
+    if not (shown and sys.stderr.isatty()):
+        yield lambda amount: None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    amount = bars.TaskProgressColumn() if total else "{task.completed:,.0f} documents"
+    columns = doing, bars.BarColumn(), amount, bars.TimeElapsedColumn()
+    console = Console(stderr=True)
+    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(doing, total=total)
+        yield lambda amount: bar.advance(task, amount)

@@ -1,0 +1,24 @@
+"""taxotext explain"""
+
+import io
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from taxotext.cli.console import show
+from taxotext.corpora.source import Layout, read_dataset
+from taxotext.corpora.streams import Stream, open_stream
+from taxotext.dataset import Documents
+from taxotext.model.explanation import explain
+from taxotext.model.file import load_model
+
+
+def run(path: Path, text: str, words: int, as_json: bool) -> None:
+    model = load_model(path)
+    text = "".join(open_stream("-", None).pieces()) if text == "-" else text
+    document: Documents = [text]
+    if model.featurizer.analyzer is None:
+        line = Stream("The text", lambda: io.BytesIO(f" {text}".encode(errors="replace")), "utf-8")
+        document = read_dataset([line], Layout(format="lshtc")).documents
+    explanation = explain(model, document)
+    show(json.dumps(asdict(explanation), indent=2) if as_json else explanation.describe(words))

@@ -1,0 +1,80 @@
+"""taxotext predict"""
+
+import sys
+from pathlib import Path
+
+from taxotext.cli.console import counted, progress, say
+from taxotext.corpora.source import Layout, detect_format, read_blocks
+from taxotext.corpora.streams import open_stream
+from taxotext.corpora.tables.header import column_key
+from taxotext.corpora.tables.writing import open_writer, output_format
+from taxotext.model.conventions import Spellings
+from taxotext.model.model import Model, check_request
+
+_ADDED = ["labels", "confidences"]
+
+
+def run(
+    model: Model,
+    data: Path,
+    layout: Layout,
+    output: Path | None,
+    top_k: int | None,
+    min_confidence: float | None,
+    threads: int,
+) -> None:
+    check_request(top_k, min_confidence)
+    source = data if data.is_dir() else open_stream(data, layout.encoding)
+    given = detect_format(source, layout)
+    kind = output_format(output, given if given in ("csv", "tsv") else "jsonl")
+    spellings, separator = (
+        Spellings(model.taxonomy, model.conventions),
+        layout.syntax.label_separator,
+    )
+    to_file, rows, unlabelled = output is not None and str(output) != "-", 0, 0
+    with (
+        open_writer(output, kind) as write,
+        progress("Predicting", shown=to_file or not sys.stdout.isatty()) as advance,
+    ):
+        for block in read_blocks(source, layout, labelled=False, threads=threads):
+            answers = model.predict(block.dataset.documents, top_k, min_confidence, threads)
+            moved = _renamed(block.columns)
+            for record, (labels, confidences) in zip(
+                block.records, spellings.of(answers), strict=True
+            ):
+                for old, new in moved.items():
+                    if old in record:
+                        record[new] = record.pop(old)
+                unlabelled += not labels
+                if kind in ("jsonl", "parquet"):
+                    record["labels"], record["confidences"] = labels, confidences
+                else:
+                    record["labels"] = _cell(labels, separator)
+                    record["confidences"] = (
+                        confidences[0] if len(labels) == 1 else _cell(confidences, separator)
+                    )
+            write([*(moved.get(name, name) for name in block.columns), *_ADDED], block.records)
+            rows += answers.size
+            advance(answers.size)
+    if to_file:
+        say(
+            f"Wrote {counted(rows, 'row')} to {output}"
+            + (f"; {unlabelled:,} got no label." if unlabelled else ".")
+        )
+
+
+def _renamed(columns: list[str]) -> dict[str, str]:
+    """New names for the input's columns that ours would overwrite."""
+    moved = {}
+    for name in columns:
+        if column_key(name) in _ADDED:
+            moved[name] = f"input_{name}"
+            while moved[name] in columns:
+                moved[name] = f"input_{moved[name]}"
+    return moved
+
+
+def _cell(items: list[str] | list[float], separator: str) -> object:
+    """Joined, as labels are typed. Where that would be ambiguous, a list: it is written as JSON."""
+    texts = list(map(str, items))
+    return items if any(separator in text for text in texts) else separator.join(texts)

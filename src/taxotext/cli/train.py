@@ -1,0 +1,113 @@
+"""taxotext train"""
+
+import time
+from pathlib import Path
+
+import numpy as np
+
+from taxotext.cli.console import counted, progress, say, show
+from taxotext.cli.paths import check_outputs
+from taxotext.compute.rows import Rows
+from taxotext.corpora.lshtc import without_row_numbers
+from taxotext.corpora.source import Layout, read_dataset
+from taxotext.corpora.split import hold_out
+from taxotext.corpora.streams import endings
+from taxotext.corpora.taxonomy_file import read_taxonomy
+from taxotext.dataset import Dataset
+from taxotext.errors import InputError
+from taxotext.evaluation.outcome import run_test
+from taxotext.model.conventions import Conventions
+from taxotext.model.file import save_model
+from taxotext.model.model import Model
+from taxotext.report.evaluation import summary_table
+from taxotext.settings import Settings
+from taxotext.taxonomy import ROOT
+from taxotext.training import pipeline
+
+_DATA_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".json", ".jsonl", ".parquet", ".txt")
+
+
+def read_settings(learner: str, policy: str, language: str | None, pairs: list[str]) -> Settings:
+    given = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f"--set {pair} has no value. Write PARAM=VALUE, such as C=2.")
+        given[name.strip()] = value.strip()
+    return Settings.resolve(learner, policy, language, given)
+
+
+def run(
+    data: list[Path],
+    output: Path,
+    layout: Layout,
+    taxonomy_file: Path | None,
+    settings: Settings,
+    keep_unlabelled: bool,
+    holdout: float | None,
+    seed: int,
+    threads: int,
+) -> None:
+    began = time.perf_counter()
+    check_outputs([output], [*data, taxonomy_file])
+    if str(output) == "-" or (output.exists() and endings(output)[0] in _DATA_ENDINGS):
+        raise InputError(f"The model cannot go to {output}. Name a file such as model.taxo.")
+    taxonomy = (
+        read_taxonomy(taxonomy_file, layout.syntax, layout.encoding) if taxonomy_file else None
+    )
+    with progress("Reading") as advance:
+        read = read_dataset(data, layout, threads=threads, progress=advance)
+    dataset, numbered = pipeline.usable(read, keep_unlabelled), False
+    if isinstance(dataset.documents, Rows) and (rows := without_row_numbers(dataset.documents)):
+        dataset, numbered = Dataset(rows, dataset.labels, dataset.where), True
+    notes = _what_was_read(read, len(read) - len(dataset), numbered)
+    del read
+    conventions = Conventions.of(layout.text, layout.label, layout.syntax, keep_unlabelled)
+
+    def train(doing: str, dataset: Dataset) -> Model:
+        with progress(doing, total=1) as advance:
+            return pipeline.train(dataset, settings, taxonomy, conventions, threads, advance)
+
+    if holdout is not None:
+        kept, held = hold_out(dataset, holdout, seed)
+        trial = train("Training without the held-out share", dataset.take(kept))
+        show(summary_table(run_test(trial, [dataset.take(held)], threads), "held-out").text())
+        notes.append(f"Scored {len(held):,} held-out documents, and then trained on all.")
+        del trial
+    model = train("Training", dataset)
+    save_model(model, output)
+    seconds, megabytes = time.perf_counter() - began, output.stat().st_size / 1e6
+    notes += [*_what_was_learned(model), f"Wrote {output} ({megabytes:.2f} MB) in {seconds:.1f} s."]
+    say("\n".join(notes))
+
+
+def _what_was_read(read: Dataset, left_out: int, numbered: bool) -> list[str]:
+    notes = [f"Read {counted(len(read), 'document')}."]
+    if left_out:
+        first = read.where(list(read.labels).index(()))
+        notes.append(f"Left out {counted(left_out, 'row')} with no label (the first: {first}).")
+    if isinstance(read.documents, list) and (
+        empty := sum(not text.strip() for text in read.documents)
+    ):
+        notes.append(f"{counted(empty, 'document has', 'documents have')} no text.")
+    if numbered:
+        notes.append("Left out feature 0, which numbers the rows.")
+    return notes
+
+
+def _what_was_learned(model: Model) -> list[str]:
+    taxonomy, settings = model.taxonomy, model.settings
+    notes = [
+        f"Learned {counted(taxonomy.size - 1, 'category', 'categories')} on "
+        f"{counted(int(taxonomy.depth.max()), 'level')}, from "
+        f"{counted(int(model.counts[ROOT]), 'document')} and "
+        f"{counted(len(model.featurizer.idf), 'feature')}.",
+        f"Learner {settings['learner']}, policy {settings['policy']}, "
+        f"{'any number of labels' if model.multilabel else 'one label'} a document.",
+    ]
+    if unseen := np.count_nonzero(model.documents_under == 0):
+        notes.append(
+            f"{counted(unseen, 'category has', 'categories have')} no training document, "
+            "and will never be predicted."
+        )
+    return notes

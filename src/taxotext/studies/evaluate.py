@@ -1,0 +1,106 @@
+"""The evaluate job: a cell's predictions, its scores, and its counts for each category."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from taxotext.compute.kernels import process_seconds
+from taxotext.compute.rows import Rows
+from taxotext.corpora.tables.writing import open_writer, write_records
+from taxotext.errors import InputError
+from taxotext.evaluation.confidence import calibration_error
+from taxotext.evaluation.outcome import Outcome
+from taxotext.evaluation.scores import Counts, by_category, scores
+from taxotext.model.conventions import Spellings
+from taxotext.model.file import load_model
+from taxotext.model.model import Model
+from taxotext.model.search import BY_THRESHOLD, search
+from taxotext.studies import store
+from taxotext.studies.sources import read_json, write_json
+
+_ROWS_AT_ONCE = 1 << 14
+
+
+def predict_test(
+    model: Model, folder: Path, problem: store.Problem, threads: int
+) -> tuple[Outcome, float]:
+    """The outcome, and the CPU seconds that went from the test vectors to their labels."""
+    answers, seconds = [], 0.0
+    for vectors in store.test_blocks(folder):
+        if vectors.width != len(model.featurizer.idf):
+            raise InputError(f"The model was not trained on {folder}. Delete it and run again.")
+        began = process_seconds()
+        answers.append(model.predict(vectors, threads=threads))
+        seconds += process_seconds() - began
+    return Outcome(
+        problem.taxonomy, problem.truth, Rows.stack(answers).take(problem.tested)
+    ), seconds
+
+
+def trained_leaves(problem: store.Problem) -> np.ndarray:
+    task = problem.task
+    used = np.unique(task.category[task.labels.indices])
+    return used[task.taxonomy.is_leaf[used]]
+
+
+def evaluate(
+    folder: Path,
+    task_file: Path,
+    model_file: Path,
+    record: Path,
+    scored: str,
+    outputs: Mapping[str, Path],
+    threads: int,
+) -> None:
+    model, problem = load_model(model_file), store.read_problem(task_file)
+    outcome, seconds = predict_test(model, folder, problem, threads)
+    categories = trained_leaves(problem) if scored == "leaves" else None
+    metrics: dict[str, float] = scores(outcome, categories)
+
+    def add(prefix: str, more: dict[str, float]) -> None:
+        metrics.update({f"{prefix}_{key}": more[key] for key in ("micro_f1", "macro_f1")})
+
+    if len(labelled := np.flatnonzero(np.diff(outcome.truth.indptr))) < outcome.size:
+        add("labelled", scores(outcome.take(labelled), categories))
+    if categories is not None and not outcome.taxonomy.is_leaf[outcome.truth.indices].all():
+        add("topics", _over_all_topics(model, folder, problem, outcome))
+    metrics |= {"calibration_error": calibration_error(outcome)}
+    metrics |= {"n_train": problem.task.n_documents, "n_test": outcome.size}
+    metrics |= read_json(record)["metrics"]
+    metrics |= {"predict_seconds": seconds, "model_bytes": model_file.stat().st_size}
+
+    spelled, columns = (
+        Spellings(model.taxonomy, model.conventions),
+        ["row", "labels", "confidences"],
+    )
+    with open_writer(outputs["predictions"]) as write:
+        for first in range(0, outcome.size, _ROWS_AT_ONCE):
+            last = min(first + _ROWS_AT_ONCE, outcome.size)
+            rows = zip(
+                problem.tested[first:last].tolist(),
+                spelled.of(outcome.answers.span(first, last)),
+                strict=True,
+            )
+            write(
+                columns,
+                [dict(zip(columns, (row + 1, *answer), strict=True)) for row, answer in rows],
+            )
+    write_records(outputs["categories"], by_category(outcome, model.documents_under))
+    store.write(outputs["answers"], "answers", store.lists("answers", outcome.answers))
+    write_json(outputs["metrics"], metrics)
+
+
+def _over_all_topics(
+    model: Model, folder: Path, problem: store.Problem, outcome: Outcome
+) -> dict[str, float]:
+    """Inner categories too, as later work scores RCV1-v2. One that accepts a document has it."""
+    taxonomy, predicted = outcome.taxonomy, outcome.taxonomy.closure(outcome.predicted)
+    if model.multilabel and not model.reranker:
+        blocks = []
+        for vectors in store.test_blocks(folder):
+            documents, nodes, logs = search(model.tree, model.weights, vectors, BY_THRESHOLD)[1]
+            blocks.append(Rows.from_entries(vectors.size, documents, model.category[nodes], logs))
+        predicted = predicted + Rows.stack(blocks).take(problem.tested).marks(taxonomy.size)
+    topics = np.flatnonzero(model.documents_under)[1:]
+    return Counts.of(taxonomy.closure(outcome.truth), predicted).only(topics).averages()

@@ -1,0 +1,35 @@
+"""What every workflow script runs inside."""
+
+import logging
+import os
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from taxotext.errors import InputError
+
+
+@contextmanager
+def job(snakemake: Any) -> Iterator[None]:
+    """Keep the rule's log. A user's mistake ends as one message there and on the console."""
+    log, began = logging.getLogger("taxotext"), time.perf_counter()
+    console = logging.StreamHandler()
+    console.setLevel(logging.WARNING)
+    handlers = [logging.FileHandler(Path(snakemake.log[0]), "w", encoding="utf-8"), console]
+    logging.basicConfig(format="%(message)s", handlers=handlers)
+    logging.captureWarnings(True)
+    log.setLevel(logging.INFO)
+    log.info("%s %s, on %d threads", snakemake.rule, dict(snakemake.wildcards), snakemake.threads)
+    try:
+        yield
+    except KeyboardInterrupt:
+        os._exit(130)  # without waiting for running kernels
+    except Exception as error:
+        expected = isinstance(error, InputError | OSError)
+        log.error("Error: %s", error if expected else traceback.format_exc())
+        sys.exit(1)
+    log.info("Done in %.1f s", time.perf_counter() - began)

@@ -1,0 +1,111 @@
+"""A cell is one model and its scores: treesvm/siblings, tradeoff/svm or auto."""
+
+
+rule negatives:
+    input:
+        features=view_features,
+        task="results/{dataset}/prepared/{view}.task",
+    output:
+        "results/{dataset}/prepared/{view}-{policy}.negatives",
+    log:
+        "results/logs/{dataset}/negatives-{view}-{policy}.log",
+    conda:
+        ENVIRONMENT
+    threads: threads_by_size
+    params:
+        settings=lambda wildcards: policy_settings(wildcards).as_json(),
+        code=lambda wildcards: digest(
+            "taxotext.studies.negatives", POLICIES[policy_settings(wildcards).policy].module
+        ),
+    script:
+        "../scripts/negatives.py"
+
+
+rule train:
+    """Trains every family or, with `shards` set, gathers them."""
+    input:
+        features=cell_features,
+        task=cell_task,
+        negatives=cell_negatives,
+        shards=cell_shards,
+    output:
+        model="results/{dataset}/{cell}/model.taxo",
+        record="results/{dataset}/{cell}/training.json",
+    log:
+        "results/logs/{dataset}/{cell}/train.log",
+    wildcard_constraints:
+        cell=FAMILY_CELLS,
+    conda:
+        ENVIRONMENT
+    threads: threads_by_size
+    params:
+        settings=cell_settings,
+        code=cell_code,
+    script:
+        "../scripts/train.py"
+
+
+rule train_shard:
+    input:
+        features=cell_features,
+        task=cell_task,
+        negatives=cell_negatives,
+    output:
+        "results/{dataset}/{cell}/shards/{shard}-of-{shards}.shard",
+    log:
+        "results/logs/{dataset}/{cell}/shard-{shard}-of-{shards}.log",
+    wildcard_constraints:
+        cell=FAMILY_CELLS,
+    conda:
+        ENVIRONMENT
+    threads: threads_by_size
+    params:
+        settings=cell_settings,
+        code=cell_code,
+    script:
+        "../scripts/train_shard.py"
+
+
+rule train_auto:
+    input:
+        features=cell_features,
+        task=cell_task,
+    output:
+        model="results/{dataset}/{cell}/model.taxo",
+        record="results/{dataset}/{cell}/training.json",
+    log:
+        "results/logs/{dataset}/{cell}/train.log",
+    wildcard_constraints:
+        cell=AUTO_CELLS,
+    conda:
+        ENVIRONMENT
+    threads: threads_by_size
+    params:
+        settings=cell_settings,
+        code=cell_code,
+    script:
+        "../scripts/train_auto.py"
+
+
+rule evaluate:
+    input:
+        features=cell_features,
+        task=cell_task,
+        model="results/{dataset}/{cell}/model.taxo",
+        record="results/{dataset}/{cell}/training.json",
+    output:
+        metrics="results/{dataset}/{cell}/metrics.json",
+        predictions="results/{dataset}/{cell}/predictions.jsonl",
+        categories="results/{dataset}/{cell}/categories.csv",
+        answers="results/{dataset}/{cell}/answers",
+    log:
+        "results/logs/{dataset}/{cell}/evaluate.log",
+    wildcard_constraints:
+        cell=f"{FAMILY_CELLS}|{MIXED_CELLS}|{AUTO_CELLS}",
+    conda:
+        ENVIRONMENT
+    params:
+        scored=scored,
+        code=digest("taxotext.studies.evaluate"),
+    script:
+        "../scripts/evaluate.py"

@@ -1,0 +1,175 @@
+"""The checked config, and the functions that the rules call."""
+
+import sys
+from pathlib import Path
+
+import yaml
+from snakemake.exceptions import WorkflowError
+
+PROJECT = Path(workflow.snakefile).parent.parent.parent
+sys.path.insert(0, str(PROJECT / "src"))
+
+from taxotext.errors import InputError
+from taxotext.learners import LEARNERS
+from taxotext.policies import POLICIES
+from taxotext.report import published
+from taxotext.report.captions import caption
+from taxotext.report.results import FIGURES, TABLES, Results
+from taxotext.studies import plan, sources
+from taxotext.studies.config import checked
+from taxotext.studies.digest import digest
+
+try:
+    config.update(
+        checked(config, yaml.safe_load((PROJECT / "workflow/schemas/config.yaml").read_text()))
+    )
+except InputError as error:
+    raise WorkflowError(str(error)) from None
+
+ENVIRONMENT = str(PROJECT / "envs/taxotext.yaml")
+STATUSES = expand("results/{dataset}/status.json", dataset=config["datasets"])
+PAPERS_DATASETS = [published.REUTERS, published.RCV1, published.DMOZ]
+
+AUTO_NAMES = [name for name, given in config["learners"].items() if given["learner"] == "auto"]
+FAMILY_NAMES = [name for name in config["learners"] if name not in AUTO_NAMES]
+AUTO_CELLS = f"auto|(?:{'|'.join(AUTO_NAMES)})/{plan.POLICY_PATTERN}"
+FAMILY_CELLS = f"(?:{'|'.join(FAMILY_NAMES)})/{plan.POLICY_PATTERN}"
+FAMILY_CELLS += f"|tradeoff/(?:{plan.TRAINED_VARIANTS})"
+MIXED_CELLS = f"tradeoff/(?:{plan.MIXED_VARIANTS})"
+
+
+wildcard_constraints:
+    dataset=r"[\w-]+",
+    features="papers|auto",
+    view="policies|tradeoff|auto|flat",
+    policy=plan.POLICY_PATTERN,
+    shard=r"\d+",
+    shards=r"\d+",
+
+
+def cell(wildcards):
+    return plan.cell_of(config, wildcards.dataset, wildcards.cell)
+
+
+def corpus(wildcards):
+    return plan.corpus_of(config, wildcards.dataset)
+
+
+def local_folders(wildcards):
+    return sources.folders(corpus(wildcards), wildcards.dataset, config["mirror"], PROJECT)
+
+
+def cell_features(wildcards):
+    return f"results/{wildcards.dataset}/prepared/{cell(wildcards).features}-features"
+
+
+def view_features(wildcards):
+    return f"results/{wildcards.dataset}/prepared/{plan.features_of(wildcards.view)}-features"
+
+
+def cell_task(wildcards):
+    return f"results/{wildcards.dataset}/prepared/{cell(wildcards).view}.task"
+
+
+def cell_negatives(wildcards):
+    _, view, policy = cell(wildcards)
+    return f"results/{wildcards.dataset}/prepared/{view}-{policy}.negatives"
+
+
+def cell_shards(wildcards):
+    count = plan.shards_of(config, wildcards.dataset, cell(wildcards))
+    folder = f"results/{wildcards.dataset}/{wildcards.cell}/shards"
+    return [f"{folder}/{shard}-of-{count}.shard" for shard in range(1, count + 1) if count > 1]
+
+
+def cell_settings(wildcards):
+    return cell(wildcards).settings.as_json()
+
+
+def cell_code(wildcards):
+    settings = cell(wildcards).settings
+    chooser = [POLICIES[settings.policy].module] if settings.learner == "auto" else []
+    return digest("taxotext.studies.train", LEARNERS[settings.learner].module, *chooser)
+
+
+def policy_settings(wildcards):
+    return plan.resolve("svm", *plan.policy_of(config, wildcards.policy))
+
+
+def sweep_settings(wildcards):
+    path = f"{config['policies']['sweep']['learner']}/best-local"
+    return plan.cell_of(config, wildcards.dataset, path).settings
+
+
+def scored(wildcards):
+    return corpus(wildcards).get("scored", "occurring")
+
+
+def threads_by_size(wildcards, input):
+    """A small job is mostly start-up, so one core each lets more of them run side by side."""
+    return 8 if input.size_mb > 60 else 1
+
+
+def missing(datasets):
+    """Why each of `datasets` could not be had, once the downloads have been tried."""
+    statuses = {name: checkpoints.download.get(dataset=name).output[0] for name in datasets}
+    reasons = {name: sources.why_missing(status) for name, status in statuses.items()}
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def results():
+    absent = missing(config["datasets"])
+    available = [name for name in config["datasets"] if name not in absent]
+    if not available:
+        refuse("None of the selected corpora can be had.", absent)
+    return Results(config, available)
+
+
+def refuse(what, absent):
+    """Stop before any more jobs run, and let the next run try the downloads again."""
+    reasons = sources.forget_missing([Path(f"results/{name}/status.json") for name in absent])
+    raise WorkflowError("\n".join([what, *reasons]))
+
+
+def exhibit_inputs(wildcards):
+    if not results().datasets(wildcards.name):
+        refuse(f"No corpus is left for {wildcards.name}.", missing(config["datasets"]))
+    return results().needs(wildcards.name)
+
+
+def exhibit_slice(wildcards):
+    """The part of the config that tables and figures read."""
+    chosen = results().datasets(wildcards.name)
+    corpora = {name: config["corpora"][name] for name in chosen}
+    return {"corpora": corpora, "policies": config["policies"], "tradeoff": config["tradeoff"]}
+
+
+def all_tables(wildcards):
+    names = results().possible(TABLES)
+    return expand("results/tables/{name}.{ending}", name=names, ending=["csv", "md", "tex"])
+
+
+def all_figures(wildcards):
+    names = results().possible(FIGURES)
+    return expand("results/figures/{name}.{ending}", name=names, ending=["pdf", "png"])
+
+
+def report_inputs(wildcards):
+    run = results()
+    scores = [file for name in run.possible(TABLES | FIGURES) for file in run.needs(name)]
+    for name in run.available:
+        scores.append(f"results/{name}/{plan.showcase_of(config, name)}/categories.csv")
+    return sorted(set(scores))
+
+
+def whole_papers(wildcards):
+    if left_out := set(PAPERS_DATASETS) - set(config["datasets"]):
+        raise WorkflowError(f"`paper` needs {', '.join(sorted(left_out))} among `datasets`.")
+    if absent := missing(PAPERS_DATASETS):
+        refuse("`paper` needs all of the papers' own data sets.", absent)
+    return [*all_tables(wildcards), *all_figures(wildcards), "results/report.html"]
+
+
+def name_missing_corpora():
+    for reason in sources.forget_missing(sorted(Path("results").glob("*/status.json"))):
+        print(reason, file=sys.stderr)

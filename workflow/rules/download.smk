@@ -1,0 +1,15 @@
+checkpoint download:
+    """Always writes a status, so that the default target can go on without a corpus."""
+    output:
+        "results/{dataset}/status.json",
+    log:
+        "results/logs/{dataset}/download.log",
+    conda:
+        ENVIRONMENT
+    params:
+        spec=lambda wildcards: plan.reading(config, wildcards.dataset),
+        downloads=lambda wildcards: corpus(wildcards).get("downloads", {}),
+        folders=local_folders,
+        stamps=lambda wildcards: sources.stamps(local_folders(wildcards)),
+    script:
+        "../scripts/download.py"

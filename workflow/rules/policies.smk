@@ -1,0 +1,42 @@
+"""What paper 1 needs besides its grid of cells."""
+
+
+rule sweep_k:
+    input:
+        features="results/{dataset}/prepared/papers-features",
+        task="results/{dataset}/prepared/policies.task",
+    output:
+        "results/{dataset}/policies/sweep.json",
+    log:
+        "results/logs/{dataset}/sweep-k.log",
+    conda:
+        ENVIRONMENT
+    threads: threads_by_size
+    params:
+        settings=lambda wildcards: sweep_settings(wildcards).as_json(),
+        sweep={key: config["policies"]["sweep"][key] for key in ("max_k", "folds", "seed")},
+        scored=scored,
+        code=lambda wildcards: digest(
+            "taxotext.studies.neighbours", LEARNERS[sweep_settings(wildcards).learner].module
+        ),
+    script:
+        "../scripts/sweep_k.py"
+
+
+rule significance:
+    input:
+        task="results/{dataset}/prepared/policies.task",
+        answers=expand("results/{{dataset}}/{cell}/answers", cell=plan.cells_of(config, "policies")),
+    output:
+        "results/{dataset}/policies/significance.json",
+    log:
+        "results/logs/{dataset}/significance.log",
+    conda:
+        ENVIRONMENT
+    params:
+        cells=plan.cells_of(config, "policies"),
+        bootstrap=config["policies"]["bootstrap"],
+        scored=scored,
+        code=digest("taxotext.studies.significance"),
+    script:
+        "../scripts/significance.py"

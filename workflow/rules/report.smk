@@ -1,0 +1,59 @@
+"""Tables, figures and the page. They read stored scores only."""
+
+
+rule table:
+    input:
+        exhibit_inputs,
+    output:
+        report("results/tables/{name}.csv", caption="../report/table.rst", category="Tables"),
+        "results/tables/{name}.md",
+        "results/tables/{name}.tex",
+    log:
+        "results/logs/tables/{name}.log",
+    wildcard_constraints:
+        name="|".join(TABLES),
+    conda:
+        ENVIRONMENT
+    params:
+        config=exhibit_slice,
+        code=digest("taxotext.report.tables"),
+    script:
+        "../scripts/table.py"
+
+
+rule figure:
+    input:
+        exhibit_inputs,
+    output:
+        report("results/figures/{name}.png", caption="../report/figure.rst", category="Figures"),
+        "results/figures/{name}.pdf",
+    log:
+        "results/logs/figures/{name}.log",
+    wildcard_constraints:
+        name="|".join(FIGURES),
+    conda:
+        ENVIRONMENT
+    params:
+        config=exhibit_slice,
+        caption=lambda wildcards: caption(results(), wildcards.name),
+        code=digest("taxotext.report.figures"),
+    script:
+        "../scripts/figure.py"
+
+
+rule page:
+    input:
+        report_inputs,
+        all_figures,
+    output:
+        report("results/report.html", caption="../report/page.rst", category="Report"),
+    log:
+        "results/logs/report.log",
+    conda:
+        ENVIRONMENT
+    params:
+        config=lambda wildcards: config,
+        missing=lambda wildcards: missing(config["datasets"]),
+        code=digest("taxotext.report.reproduction"),
+    script:
+        "../scripts/page.py"

@@ -1,0 +1,43 @@
+"""Paper 2. The rule `train` makes the SVM and naive Bayes models, and these rules mix them."""
+
+PURE = {
+    "features": "results/{dataset}/prepared/papers-features",
+    "task": "results/{dataset}/prepared/tradeoff.task",
+    "models": expand("results/{{dataset}}/tradeoff/{name}/model.taxo", name=["svm", "nb"]),
+    "records": expand("results/{{dataset}}/tradeoff/{name}/training.json", name=["svm", "nb"]),
+}
+
+
+rule mix:
+    input:
+        **PURE,
+    output:
+        model="results/{dataset}/{cell}/model.taxo",
+        record="results/{dataset}/{cell}/training.json",
+    log:
+        "results/logs/{dataset}/{cell}/mix.log",
+    wildcard_constraints:
+        cell=MIXED_CELLS,
+    conda:
+        ENVIRONMENT
+    params:
+        settings=cell_settings,
+        code=digest("taxotext.studies.tradeoff"),
+    script:
+        "../scripts/mix.py"
+
+
+rule analyse_tradeoff:
+    input:
+        **PURE,
+    output:
+        "results/{dataset}/tradeoff/analysis.json",
+    log:
+        "results/logs/{dataset}/analyse-tradeoff.log",
+    conda:
+        ENVIRONMENT
+    params:
+        taus=config["tradeoff"]["taus"],
+        code=digest("taxotext.studies.tradeoff"),
+    script:
+        "../scripts/analyse_tradeoff.py"

@@ -1,0 +1,98 @@
+# Closed: a key that is not here is refused. Parameters of learners and policies are checked
+# against their own tables, by taxotext.studies.plan.
+$schema: https://json-schema.org/draft/2020-12/schema
+type: object
+additionalProperties: false
+properties:
+  datasets: &names {type: array, items: {type: string}, minItems: 1, uniqueItems: true}
+  mirror: {type: string}
+  offline: &switch {type: boolean}
+  shards: &positive {type: integer, minimum: 1}
+
+  learners:
+    type: object
+    propertyNames: {pattern: '^(?!(auto|tradeoff|policies|prepared|downloads)$)[A-Za-z0-9_-]+$'}
+    additionalProperties: {type: object, required: [learner], properties: {learner: {type: string}}}
+
+  policies:
+    type: object
+    additionalProperties: false
+    properties:
+      learners: *names
+      policies: *names
+      parameters: {type: object, additionalProperties: {type: object}}
+      sweep:
+        type: object
+        additionalProperties: false
+        properties:
+          learner: {type: string}
+          max_k: *positive
+          folds: {type: integer, minimum: 2}
+          seed: &seed {type: integer, minimum: 0}
+      bootstrap:
+        type: object
+        additionalProperties: false
+        properties: {resamples: *positive, seed: *seed}
+
+  tradeoff:
+    type: object
+    additionalProperties: false
+    properties:
+      variants:
+        <<: *names
+        items: {type: string, pattern: '^(svm|nb|liblinear|nb-last-level|adaptive(-([0-9.]+|inf))+)$'}
+      taus: {type: array, items: {type: number, minimum: 0}}
+      svm: {type: object}
+
+  corpora:
+    type: object
+    propertyNames: {pattern: '^(?!(tables|figures|logs|benchmarks)$)[A-Za-z0-9_-]+$'}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [format]
+      properties:
+        format: {enum: [table, lshtc, lyrl2004, reuters21578, pydocs]}
+        train: &one_or_more {type: [string, array], items: {type: string}}
+        test: *one_or_more
+        taxonomy: {type: string}
+        qrels: {type: string}
+        archive: {type: string}
+        text: *one_or_more
+        label: *one_or_more
+        level_separator: {type: string}
+        label_separator: {type: string}
+        encoding: {type: string}
+        drop_feature_zero: *switch
+        first_label_only: *switch
+        keep_unlabelled: *switch
+        holdout: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+        seed: *seed
+        expect:
+          type: object
+          additionalProperties: false
+          properties: {train: *positive, test: *positive}
+        studies:
+          <<: *names
+          items: {enum: [policies, tradeoff, auto]}
+        features:
+          type: object
+          additionalProperties: false
+          properties:
+            language: {type: [string, "null"]}
+            digits: *switch
+            weighting: {enum: [ltc, ltc-log2, none]}
+        search: {enum: [from-data, threshold, best]}
+        stop_leaves: *switch
+        scored: {enum: [occurring, leaves]}
+        shards: *positive
+        downloads:
+          type: object
+          additionalProperties:
+            type: object
+            additionalProperties: false
+            required: [urls]
+            properties:
+              urls: {type: array, items: {type: string}}
+              sha256: {type: [string, object], additionalProperties: {type: string}}
+              size: *positive

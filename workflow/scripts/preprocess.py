@@ -1,0 +1,11 @@
+from pathlib import Path
+
+from taxotext.studies.job import job
+from taxotext.studies.preprocess import preprocess
+
+input, output, params = snakemake.input, snakemake.output, snakemake.params
+with job(snakemake):
+    features = snakemake.wildcards.features
+    preprocess(
+        params.spec, Path(input[0]), features, params.features, Path(output[0]), snakemake.threads
+    )

@@ -1,0 +1,11 @@
+from pathlib import Path
+
+from taxotext.studies.job import job
+from taxotext.studies.significance import compare_policies
+
+input, output, params = snakemake.input, snakemake.output, snakemake.params
+with job(snakemake):
+    answers = dict(zip(params.cells, map(Path, input.answers), strict=True))
+    compare_policies(
+        Path(input.task), answers, params.scored, **params.bootstrap, output=Path(output[0])
+    )
