@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from taxotext.compute.kernels import kernel
 from taxotext.errors import InputError
 from taxotext.limits import MAX_FEATURE_ID
 
@@ -103,19 +104,21 @@ class Rows(NamedTuple):
         if not sparse.issparse(matrix):
             matrix = sparse.csr_array(np.asarray(matrix, np.float32))
         elif matrix.format != "csr":
+            _check_for_conversion(matrix)
             matrix = matrix.tocsr()
         if matrix.ndim != 2 or matrix.shape[1] > MAX_FEATURE_ID + 1:
             raise InputError(
                 f"A matrix needs two dimensions, and {MAX_FEATURE_ID:,} columns at most."
             )
-        check_ragged(matrix.indptr, matrix.indices, matrix.shape[1], "The matrix")
-        if (len(matrix.indptr), len(matrix.data)) != (matrix.shape[0] + 1, len(matrix.indices)):
+        rows, size, width = cls.from_scipy(matrix), *matrix.shape
+        if (rows.size, len(rows.values)) != (size, len(rows.columns)):
             raise InputError("The matrix is malformed: its arrays do not fit its shape.")
-        if not matrix.has_canonical_format:
-            matrix = matrix.copy()
-            matrix.sum_duplicates()
-        rows = cls.from_scipy(matrix)
-        check_finite(rows.values, "The matrix")
+        if not _is_canonical(*rows, width):
+            check_ragged(rows.starts, rows.columns, width, "The matrix")
+            summed = rows.to_scipy(width).copy()
+            summed.sum_duplicates()
+            rows = cls.from_scipy(summed)
+            check_finite(rows.values, "The matrix")
         return rows
 
     @classmethod
@@ -133,7 +136,7 @@ class Rows(NamedTuple):
 def offsets(lengths: Any) -> np.ndarray:
     """Where each of consecutive runs starts, and where the last ends."""
     starts = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=starts[1:])
+    np.add.accumulate(np.asarray(lengths, np.int64), out=starts[1:])
     return starts
 
 
@@ -157,3 +160,30 @@ def check_finite(values: np.ndarray, what: str) -> None:
     # Beyond 1e15 a sum of squares overflows float32.
     if len(values) and not (values.min() > -1e15 and values.max() < 1e15):
         raise InputError(f"{what} holds NaN, infinity or a value past 1e15. Remove or replace it.")
+
+
+def _check_for_conversion(matrix: Any) -> None:
+    """SciPy's conversions do not check bounds either."""
+    if matrix.format == "csc":
+        check_ragged(matrix.indptr, matrix.indices, matrix.shape[0], "The matrix")
+    elif matrix.format == "coo":
+        for indices, bound in zip(matrix.coords, matrix.shape, strict=True):
+            check_range(indices, bound, "The matrix")
+
+
+@kernel
+def _is_canonical(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, width: int) -> bool:
+    """Whether all the checks would pass and each row's columns rise, found in one pass."""
+    if starts[0] != 0 or starts[-1] != len(columns):
+        return False
+    for row in range(len(starts) - 1):
+        begin, end, faults = starts[row], starts[row + 1], 0
+        if not begin <= end <= len(columns):
+            return False
+        for entry in range(np.uint64(begin + 1), np.uint64(end)):
+            faults += columns[entry] <= columns[entry - np.uint64(1)]
+        for entry in range(np.uint64(begin), np.uint64(end)):
+            faults += not abs(values[entry]) < np.float32(1e15)
+        if faults or (begin < end and (columns[begin] < 0 or columns[end - 1] >= width)):
+            return False
+    return True

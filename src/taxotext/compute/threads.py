@@ -42,6 +42,32 @@ def thread_map(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
+def from_both_ends(work: Callable[[Item], None], items: Iterable[Item], threads: int) -> None:
+    """Do all of `items`, which come largest first. One thread starts from the small end.
+
+    Small items are mostly Python. Done on one thread while the others are in long kernels, they
+    do not queue for the interpreter lock.
+    """
+    waiting = deque(items)
+
+    def drain(take: Callable[[], Item]) -> None:
+        try:
+            while True:
+                try:
+                    item = take()
+                except IndexError:
+                    return
+                work(item)
+        finally:
+            waiting.clear()  # after an error, the other threads stop too
+
+    try:
+        takers = [waiting.pop, *[waiting.popleft] * (min(threads, len(waiting)) - 1)]
+        deque(thread_map(drain, iter(takers), threads), maxlen=0)
+    finally:
+        waiting.clear()
+
+
 def spans(count: int, threads: int, least: int, most: int) -> list[tuple[int, int]]:
     """Cut `range(count)` into equal spans of `least` to `most` items, as many for each thread."""
     pieces = min(threads * -(-count // (threads * most)), count // least) or 1

@@ -55,7 +55,7 @@ def read_labels(given: Any, conventions: Conventions) -> tuple[list[Labels], Con
         "plain",
     )
     for row, cell in enumerate(cells):
-        if not isinstance(cell, str | int | float) and is_list(cell):
+        if type(cell) not in (str, int) and is_list(cell):
             shape = "paths" if shape == "paths" or any(map(is_list, cell)) else "lists"
             cell = tuple(tuple(item) if is_list(item) else item for item in cell)
         if cell not in parsed:

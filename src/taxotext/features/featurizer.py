@@ -23,6 +23,7 @@ _PAIR_SCALE = 0.7
 _PAIR_LEAST_DOCUMENTS = 2
 # Equation 10 gives 0 to a feature that every document has, and so to all of a dense matrix.
 _LEAST_IDF = 1e-3
+_LOGARITHMS = np.log(np.arange(1, 65))
 _BLOCK_CHARACTERS = 1 << 21
 
 
@@ -116,22 +117,25 @@ class Featurizer:
         return table
 
     def _vectorise(self, blocks: list[Rows], tables: list[np.ndarray], threads: int) -> Vectors:
+        rules = self.idf, self.n_words, WEIGHTINGS[self.weighting]
+        if len(blocks) == 1:  # in one call, for the sake of a single document
+            return Vectors(*_vectors(tuple(blocks[0]), tables[0], *rules), len(self.idf))
         each = list(range(len(blocks)))
         lengths = list(thread_map(lambda at: _known(blocks[at], tables[at]), each, threads))
         starts, firsts = offsets(np.concatenate(lengths)), offsets([len(part) for part in lengths])
-        counts = np.empty(starts[-1], np.float32)
-        weighted = np.empty_like(counts) if self.weighting else counts
-        vectors = Vectors(starts, np.empty(starts[-1], np.int32), counts, weighted, len(self.idf))
-        log_scale = WEIGHTINGS[self.weighting]
-
-        def fill(at: int) -> None:
-            _fill(vectors, firsts[at], blocks[at], tables[at], self.idf, self.n_words, log_scale)
-
-        list(thread_map(fill, each, threads))
-        return vectors
+        features, counts = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
+        arrays = starts, features, counts, np.empty_like(counts) if self.weighting else counts
+        list(
+            thread_map(
+                lambda at: _fill(arrays, firsts[at], blocks[at], tables[at], *rules), each, threads
+            )
+        )
+        return Vectors(*arrays, len(self.idf))
 
 
 def _row_blocks(rows: Rows, threads: int) -> list[Rows]:
+    if threads == 1:
+        return [rows]
     return [rows.span(*span) for span in spans(rows.size, threads, 512, 1 << 30)]
 
 
@@ -195,8 +199,22 @@ def _known(rows: Rows, table: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def _vectors(
+    fields: tuple, table: np.ndarray, idf: np.ndarray, n_words: int, log_scale: float
+) -> tuple:
+    rows = Rows(*fields)
+    starts = np.zeros(len(rows.starts), np.int64)
+    for row, length in enumerate(_known(rows, table)):
+        starts[row + 1] = starts[row] + length
+    features, counts = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
+    arrays = starts, features, counts, np.empty_like(counts) if log_scale else counts
+    _fill(arrays, np.int64(0), rows, table, idf, n_words, log_scale)
+    return arrays
+
+
+@kernel
 def _fill(
-    vectors: Vectors,
+    arrays: tuple,
     first: int,
     rows: Rows,
     table: np.ndarray,
@@ -204,12 +222,11 @@ def _fill(
     n_words: int,
     log_scale: float,
 ) -> None:
-    """Write `rows` into `vectors` from its row `first` on."""
+    """Write `rows` into the `arrays` of `Vectors`, from their row `first` on."""
     starts, columns, values = rows
-    features, counts, weighted = vectors.features, vectors.counts, vectors.weighted
-    damped = 1 + np.log(np.arange(1, 65)) * log_scale
+    vector_starts, features, counts, weighted = arrays
     for row in range(len(starts) - 1):
-        begin = end = np.uint64(vectors.starts[first + row])
+        begin = end = np.uint64(vector_starts[first + row])
         for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             column = np.uint32(columns[entry])
             if column < len(table) and table[column] != 0 and values[entry] != 0:
@@ -221,7 +238,7 @@ def _fill(
         for entry in range(begin, end):
             count, feature = abs(counts[entry]), np.uint32(features[entry])
             if count <= 64 and count == int(count):
-                frequency = damped[int(count) - 1]
+                frequency = 1 + _LOGARITHMS[int(count) - 1] * log_scale
             else:  # a fraction of a count stays as it is, where its logarithm would go negative
                 frequency = count if count < 1 else 1 + np.log(count) * log_scale
             weight = frequency * idf[feature]

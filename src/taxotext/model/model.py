@@ -93,7 +93,8 @@ class Model:
     def decide(self, vectors: Vectors) -> Rows:
         """The leaves of the tree that the documents are given."""
         if not self.multilabel:
-            return self._leaves(vectors, self.beam).head(1)
+            found = self._leaves(vectors, self.beam)
+            return found.head(1) if len(found.columns) > vectors.size or self.beam > 1 else found
         if not self.reranker:
             return self._leaves(vectors, BY_THRESHOLD)
         found = self._leaves(vectors, self.beam)
@@ -109,7 +110,7 @@ class Model:
             else:
                 starts = documents.searchsorted(np.arange(vectors.size + 1))
                 found = Rows(starts, nodes, np.exp(scores).astype(np.float32))
-        if (vectors.starts[1:] > vectors.starts[:-1]).all():
+        if not np.count_nonzero(vectors.starts[1:] == vectors.starts[:-1]):
             return found
         capped = self._capped(vectors, found.owners(), found.columns, found.values)
         return found._replace(values=capped).ranked()

@@ -16,13 +16,14 @@ from taxotext.taxonomy import Hierarchy
 SIGNALS = (
     "path",  # the SVMs' log confidence, summed from the root
     "margin",  # the leaf's own
+    "squared margin",
     "least margin",  # on the path
     "log centroid",  # cosines from here on
-    "centroid",
     "log path centroids",  # their mean along the path, which smooths a small leaf's
     "name",
     "log nearest document",
     "nearest document",
+    "depth",
     "log documents",  # how many the leaf was trained on
     "1 / documents",
     "log parent's documents",
@@ -74,13 +75,14 @@ def candidates(
     signals = [
         np.add.reduceat(confidences.clip(-50), leaf_step),
         margins[leaf_step],
+        margins[leaf_step].clip(-2, 2) ** 2,
         np.minimum.reduceat(margins, leaf_step),
         _log_cosine(centroid),
-        centroid,
         _log_cosine(along),
         resemblance.names.cosines(rows, size, starts, nodes),
         _log_cosine(nearest),
         nearest,
+        np.diff(step_starts),
         np.log(trained_on),
         1 / trained_on,
         np.log(np.maximum(counts[tree.home[nodes]], 1)),
@@ -119,7 +121,7 @@ class Combiner:
 
 def acceptance_bar(counts: np.ndarray) -> np.ndarray:
     """The confidence that a label needs among several. F1 favours a lower bar for rare ones."""
-    return 0.1 + 0.3 * counts / (counts + 50)
+    return 0.15 + 0.3 * counts / (counts + 50)
 
 
 @dataclass(frozen=True)

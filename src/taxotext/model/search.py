@@ -34,8 +34,10 @@ def search(tree: Hierarchy, weights: Weights, vectors: Vectors, beam: int) -> tu
     listed once for each way to it.
     """
     graph = tree.child_starts, tree.child_nodes, tree.home, tree.column, tree.family_starts
-    slots = np.zeros(vectors.width, np.int32)
-    ended, passed = _search(graph, tree.family_nodes, weights, vectors, min(beam, tree.size), slots)
+    # Numba takes plain tuples several times faster than named ones, which shows on one document.
+    ended, passed = _search(
+        graph, tree.family_nodes, tuple(weights), tuple(vectors), min(beam, tree.size)
+    )
     return Visits(*ended), Visits(*passed)
 
 
@@ -45,7 +47,7 @@ def score_pairs(
     """For each document and node: the linear score, and the logarithm of its confidence."""
     family = tree.family_starts, tree.family_nodes
     pairs = documents.astype(np.int32), tree.home[nodes], tree.column[nodes]
-    return _score_pairs(*family, weights, vectors, *pairs, np.zeros(vectors.width, np.int32))
+    return _score_pairs(*family, weights, vectors, *pairs)
 
 
 @inline
@@ -56,6 +58,11 @@ def _lower_bound(array: np.ndarray, first: int, last: int, wanted: int) -> int:
         first += half if array[np.uint64(first + half - 1)] < wanted else 0
         length -= half
     return first + (length == 1 and array[np.uint64(first)] < wanted)
+
+
+@inline
+def _value(weights: Weights, exact: bool, at: int) -> np.float32:
+    return weights.exact[np.uint64(at)] if exact else np.float32(weights.rounded[np.uint64(at)])
 
 
 @kernel
@@ -70,13 +77,9 @@ def _look_up(
     own: np.ndarray,
 ) -> None:
     """Add up each document's weights, finding each term by binary search."""
-    ids, starts, keys, stored = (
-        weights.block_ids,
-        weights.block_starts,
-        weights.keys,
-        weights.values,
-    )
+    ids, starts, keys = weights.block_ids, weights.block_starts, weights.keys
     first, last = weights.family_blocks[parent], weights.family_blocks[parent + 1]
+    exact, to_value = weights.is_exact[parent], weights.value_starts[parent] - starts[first]
     binary, features = weights.scoring[parent, 0] == BINARY, vectors.features
     for place, document in enumerate(documents):
         row = sums[place]
@@ -92,10 +95,41 @@ def _look_up(
                 child = np.uint64(np.int64(keys[np.uint64(at)]) - key)
                 if child >> np.uint64(shift) or child >= np.uint64(len(row)):
                     break
-                row[child] += value * np.float32(stored[np.uint64(at)])
+                row[child] += value * _value(weights, exact, at + to_value)
                 at += 1
             if at > found:
                 own[place] += value
+
+
+@kernel
+def _unpack(
+    weights: Weights, parent: int, shift: int, width: int, slots: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A family as a dense table, and the features whose rows' places it has put in `slots`.
+
+    Row 0 is zeros, for every other feature. No key, however wrong, leads outside the arrays.
+    """
+    starts, keys, rows = weights.block_starts, weights.keys, 1
+    first, last = weights.family_blocks[parent], weights.family_blocks[parent + 1]
+    exact, to_value = weights.is_exact[parent], weights.value_starts[parent] - starts[first]
+    for block in range(first, last):
+        rows += 1
+        for at in range(np.uint64(starts[block] + 1), np.uint64(starts[block + 1])):
+            rows += (keys[at] ^ keys[at - np.uint64(1)]) >> shift != 0
+    table, features = np.zeros(rows * width, np.float32), np.zeros(rows, np.uint32)
+    row, children, top = 0, (1 << shift) - 1, len(slots) - 1
+    for block in range(first, last):
+        high, previous = np.int64(weights.block_ids[block]) << 16, -1
+        for at in range(starts[block], starts[block + 1]):
+            key = high | np.int64(keys[np.uint64(at)])
+            row += key >> shift != previous
+            previous = key >> shift
+            features[np.uint64(row)] = min(previous, top)
+            place = np.uint64(row * width + min(key & children, width - 1))
+            table[place] = _value(weights, exact, at + to_value)
+    for at in range(1, row + 1):
+        slots[features[at]] = at * width
+    return table, features
 
 
 @kernel
@@ -109,36 +143,11 @@ def _multiply(
     sums: np.ndarray,
     own: np.ndarray,
     slots: np.ndarray,
-    room: int,
 ) -> None:
-    """`_look_up` for many documents: unpack the family into a dense table, and use SIMD on that."""
-    ids, starts, keys, stored = (
-        weights.block_ids,
-        weights.block_starts,
-        weights.keys,
-        weights.values,
-    )
+    """`_look_up` for many documents, with SIMD on the unpacked family."""
     binary, features = weights.scoring[parent, 0] == BINARY, vectors.features
     width, flat = sums.shape[1], sums.reshape(-1)
-    # Slot 0 is a row of zeros, for the features that the family has no weight for.
-    table, unpacked = np.empty((room + 1) * width, np.float32), np.empty(room, np.int32)
-    table[:width], rows, previous = 0, 0, -1
-    for block in range(weights.family_blocks[parent], weights.family_blocks[parent + 1]):
-        high = np.int64(ids[block]) << 16
-        for at in range(np.uint64(starts[block]), np.uint64(starts[block + 1])):
-            key = high | np.int64(keys[at])
-            feature, child = key >> shift, key & ((1 << shift) - 1)
-            if feature != previous:
-                if feature >= len(slots) or rows == room:
-                    break
-                unpacked[rows], previous = feature, feature
-                rows += 1
-                slots[feature] = rows * width
-                for lane in range(0, width, LANES):
-                    store(table, rows * width + lane, splat(0))
-            if child < width:
-                table[np.uint64(rows * width + child)] = stored[at]
-
+    table, unpacked = _unpack(weights, parent, shift, width, slots)
     for place, document in enumerate(documents):
         begin, end = np.uint64(vectors.starts[document]), np.uint64(vectors.starts[document + 1])
         lane = 0
@@ -147,7 +156,7 @@ def _multiply(
             if lane + LANES < width:
                 for entry in range(begin, end):
                     value = splat(np.float32(1) if binary else values[entry])
-                    slot = slots[np.uint32(features[entry])] + lane
+                    slot = np.int64(slots[np.uint32(features[entry])]) + lane
                     low = low + value * load(table, slot)
                     high_lanes = high_lanes + value * load(table, slot + LANES)
                 store(flat, place * width + lane + LANES, high_lanes)
@@ -161,7 +170,7 @@ def _multiply(
             for entry in range(begin, end):
                 if slots[features[entry]]:
                     own[place] += np.float32(1) if binary else values[entry]
-    for feature in unpacked[:rows]:
+    for feature in unpacked:
         slots[feature] = 0
 
 
@@ -186,8 +195,9 @@ def _score_family(
     for document in documents:
         terms += vectors.starts[document + 1] - vectors.starts[document]
     room = min(entries, vectors.width)
-    if 16 * terms > entries + room * width // 16 and width <= 512 and room * width < _TABLE_FLOATS:
-        _multiply(weights, parent, shift, vectors, values, documents, sums, length, slots, room)
+    fits = len(slots) and width <= 512 and room * width < _TABLE_FLOATS
+    if fits and 16 * terms > entries + room * width // 16:
+        _multiply(weights, parent, shift, vectors, values, documents, sums, length, slots)
     elif entries:
         _look_up(weights, parent, shift, vectors, values, documents, sums, length)
 
@@ -213,13 +223,27 @@ def _score_family(
 
 
 @inline
+def _slots(vectors: Vectors) -> np.ndarray:
+    """What `_unpack` needs, unless there are too few terms to repay clearing it."""
+    return np.zeros(vectors.width if 64 * len(vectors.features) > vectors.width else 0, np.int32)
+
+
+@inline
+def _at_most(link: int, score: float, normaliser: float) -> float:
+    """A quick bound on `_log_confidence`, which rules most children out of a beam."""
+    if link == HINGE:
+        return -(max(1 - score, 0) ** 3)
+    return min(score - normaliser, 0)
+
+
+@inline
 def _log_confidence(link: int, score: float, normaliser: float) -> float:
     if link == SOFTMAX:
         return score - normaliser
     # Both other links flatten out. This keeps them rising, so that the best child still wins.
     tie_break = 1e-6 / (1 + max(score, 0))
     if link == HINGE:
-        return -(max(1 - score, 0) ** 2) - tie_break
+        return _at_most(link, score, normaliser) - tie_break
     return min(score, 0) - np.log1p(np.exp(-abs(score))) - tie_break
 
 
@@ -258,11 +282,10 @@ def _score_pairs(
     documents: np.ndarray,
     homes: np.ndarray,
     columns: np.ndarray,
-    slots: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     scores, confidences = np.empty(len(homes), np.float32), np.empty(len(homes))
     order, row_of = _grouped(homes, len(family_starts)), np.empty(len(homes), np.int64)
-    distinct, first = np.empty(len(homes), np.int32), 0
+    distinct, first, slots = np.empty(len(homes), np.int32), 0, _slots(vectors)
     while first < len(order):
         parent, last, count = np.int64(homes[order[first]]), first, 0
         while last < len(order) and homes[order[last]] == parent:
@@ -320,13 +343,13 @@ def _offer(
 def _search(
     graph: tuple,
     family_nodes: np.ndarray,
-    weights: Weights,
-    vectors: Vectors,
+    weights_fields: tuple,
+    vectors_fields: tuple,
     beam: int,
-    slots: np.ndarray,
 ) -> tuple[tuple, tuple]:
     child_starts, child_nodes, home, column, family_starts = graph
-    size = len(vectors.starts) - 1
+    weights, vectors = Weights(*weights_fields), Vectors(*vectors_fields)
+    size, slots = len(vectors.starts) - 1, _slots(vectors)
     # `reached` holds the last step's visits. Leaves stay in it, where they compete for the beam.
     reached = np.arange(size).astype(np.int32), np.zeros(size, np.int32), np.zeros(size)
     passed, n_passed = (np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0)), np.int64(0)
@@ -395,6 +418,12 @@ def _search(
                         child = child_nodes[child_at]
                         margin = np.float64(sums[at, np.uint32(column[np.uint32(child)])])
                         if not margin > (NEVER if beam else 0):
+                            continue
+                        if (
+                            beam
+                            and so_far[at] + _at_most(link, margin, normaliser[at])
+                            < to_scores[place + beam - 1]
+                        ):
                             continue
                         score = so_far[at] + _log_confidence(link, margin, normaliser[at])
                         if not beam:

@@ -15,6 +15,7 @@ from taxotext.compute.kernels import kernel
 from taxotext.compute.rows import Rows, check_finite, check_range, check_starts, offsets
 from taxotext.errors import InputError
 from taxotext.features.vectors import WEIGHTED, Vectors
+from taxotext.limits import MAX_CHILDREN
 from taxotext.taxonomy import Hierarchy
 
 # Links: how a score becomes a confidence. `search.py` has the formulas.
@@ -61,7 +62,10 @@ class Weights(NamedTuple):
     block_ids: np.ndarray  # key >> 16
     block_starts: np.ndarray
     keys: np.ndarray  # their low 16 bits
-    values: np.ndarray
+    rounded: np.ndarray  # the values of the families that have int8 ones
+    exact: np.ndarray  # and float32 ones
+    is_exact: np.ndarray  # by parent
+    value_starts: np.ndarray  # by parent, in the one or the other
     terms: np.ndarray  # nodes by 3
     scoring: np.ndarray  # parents by 3
 
@@ -70,32 +74,45 @@ class Weights(NamedTuple):
         """The children of a family that is left out are never predicted."""
         terms, scoring = np.zeros((tree.size, 3), np.float32), np.zeros((tree.size, 3), np.int8)
         terms[:, 1], scoring[:, 0] = NEVER, WEIGHTED
-        blocks, parts = np.zeros(tree.size, np.int64), []
+        blocks, sizes = np.zeros((2, tree.size), np.int64)
+        is_exact, parts = np.zeros(tree.size, bool), []
         for parent, family in sorted(families.items()):
             terms[tree.family(parent)], scoring[parent] = family.terms, family.scoring
-            blocks[parent] = len(family.block_ids)
+            blocks[parent], sizes[parent] = len(family.block_ids), len(family.keys)
+            is_exact[parent] = family.values.dtype == np.float32
             parts.append(family)
 
-        def joined(field: str, narrowest: type) -> np.ndarray:
-            arrays = (getattr(part, field) for part in parts if len(part.keys))
-            return np.concatenate([np.zeros(0, narrowest), *arrays])
+        def joined(field: str, kind: type) -> np.ndarray:
+            arrays = (getattr(part, field) for part in parts)
+            return np.concatenate(
+                [np.zeros(0, kind), *(each for each in arrays if each.dtype == kind)]
+            )
 
-        starts = offsets(joined("block_sizes", np.int64))
-        keys, values = joined("keys", np.uint16), joined("values", np.int8)
         return cls(
-            offsets(blocks), joined("block_ids", np.int32), starts, keys, values, terms, scoring
+            offsets(blocks),
+            joined("block_ids", np.int32),
+            offsets(joined("block_sizes", np.int64)),
+            joined("keys", np.uint16),
+            joined("values", np.int8),
+            joined("values", np.float32),
+            is_exact,
+            _value_starts(sizes, is_exact),
+            terms,
+            scoring,
         )
 
     def family(self, tree: Hierarchy, parent: int) -> FamilyWeights:
         first, last = self.family_blocks[parent : parent + 2]
         starts = self.block_starts[first : last + 1]
-        entries = slice(starts[0], starts[-1])
+        values = (self.exact if self.is_exact[parent] else self.rounded)[
+            self.value_starts[parent] :
+        ]
         return FamilyWeights(
             Scoring(*self.scoring[parent].tolist()),
             self.block_ids[first:last],
             np.diff(starts),
-            self.keys[entries],
-            self.values[entries],
+            self.keys[starts[0] : starts[-1]],
+            values[: starts[-1] - starts[0]],
             self.terms[tree.family(parent)],
         )
 
@@ -118,7 +135,8 @@ class Weights(NamedTuple):
         ).values
 
     def arrays(self, prefix: str) -> dict[str, np.ndarray]:
-        return {f"{prefix}.{name}": array for name, array in self._asdict().items()}
+        kept = (name for name in self._fields if name != "value_starts")
+        return {f"{prefix}.{name}": getattr(self, name) for name in kept}
 
     @classmethod
     def read(cls, stored: Stored, prefix: str, tree: Hierarchy) -> "Weights":
@@ -127,7 +145,7 @@ class Weights(NamedTuple):
         ids = stored.array(f"{prefix}.block_ids", np.int32)
         starts = stored.array(f"{prefix}.block_starts", np.int64, length=len(ids) + 1)
         keys = stored.array(f"{prefix}.keys", np.uint16)
-        values = stored.array(f"{prefix}.values", np.int8, np.float32, length=len(keys))
+        is_exact = stored.array(f"{prefix}.is_exact", np.bool_, length=tree.size).view(np.uint8) > 0
         terms = stored.array(f"{prefix}.terms", np.float32, length=3 * tree.size).reshape(-1, 3)
         scoring = stored.array(f"{prefix}.scoring", np.int8, length=3 * tree.size)
         check_starts(family_blocks, len(ids), prefix)
@@ -135,11 +153,18 @@ class Weights(NamedTuple):
         check_range(ids, 2**31, prefix)
         check_range(scoring, 3, prefix)
         check_finite(np.append(terms[:, ::2], terms[terms[:, 1] != NEVER, 1]), prefix)
-        if values.dtype == np.float32:
-            check_finite(values, prefix)
-        if np.diff(tree.family_starts).max() > 1 << 16:
+        sizes = np.diff(starts[family_blocks])
+        rounded = stored.array(f"{prefix}.rounded", np.int8, length=sizes[~is_exact].sum())
+        exact = stored.array(f"{prefix}.exact", np.float32, length=sizes[is_exact].sum())
+        check_finite(exact, prefix)
+        if np.diff(tree.family_starts).max() > MAX_CHILDREN:
             raise InputError("A family is too wide.")
-        return cls(family_blocks, ids, starts, keys, values, terms, scoring.reshape(-1, 3))
+        values = rounded, exact, is_exact, _value_starts(sizes, is_exact)
+        return cls(family_blocks, ids, starts, keys, *values, terms, scoring.reshape(-1, 3))
+
+
+def _value_starts(sizes: np.ndarray, is_exact: np.ndarray) -> np.ndarray:
+    return np.where(is_exact, offsets(sizes * is_exact)[:-1], offsets(sizes * ~is_exact)[:-1])
 
 
 @kernel

@@ -37,7 +37,10 @@ def _imports(module: str) -> set[str]:
 
 @cache
 def text(module: str) -> str:
-    paths = [*filter(None, [_file(module)]), *sorted(_SOURCE.glob(_READS[module]) if module in _READS else ())]
+    paths = [
+        *filter(None, [_file(module)]),
+        *sorted(_SOURCE.glob(_READS[module]) if module in _READS else ()),
+    ]
     return "".join(path.read_text(encoding="utf-8") for path in paths)
 
 

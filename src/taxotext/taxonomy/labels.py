@@ -22,6 +22,8 @@ def fold(name: str) -> str:
 
 def as_name(value: object) -> str:
     """A cell as text, so that 7, 7.0 and "7" match. A missing value is empty."""
+    if type(value) in (str, int):
+        return str(value).strip()
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return ""
     if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
@@ -52,6 +54,8 @@ class LabelSyntax:
 
     def parse(self, cell: object) -> Labels:
         """The labels in one cell: a path, several joined, a JSON list, a list, or nothing."""
+        if type(cell) is int:
+            return ((str(cell),),)
         if isinstance(cell, dict):
             raise InputError("A label cannot be a mapping. Give a path or a list of paths.")
         if isinstance(cell, Iterable) and is_list(cell):

@@ -7,8 +7,10 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from taxotext.compute.rows import Rows, offsets
 from taxotext.compute.sums import unit_rows
@@ -23,7 +25,7 @@ from taxotext.model.resemblance import Resemblance
 from taxotext.model.weights import FamilyWeights, Weights
 from taxotext.policies.negatives import Negatives
 from taxotext.task import Task
-from taxotext.training.combiner import fit_combiner
+from taxotext.training.combiner import fit_combiner, importances
 from taxotext.training.families import Progress, train_families
 
 _FOLDS, _VALIDATION_DOCUMENTS = 5, 8000
@@ -33,6 +35,12 @@ _SVM = {"loss": "squared-hinge", "prune": 0.1, "emphasis": bi_normal_separation,
 
 Families = dict[int, FamilyWeights]
 Policy = Callable[[Task, Vectors], Negatives]
+
+
+class _Validated(NamedTuple):
+    found: Candidates
+    correct: np.ndarray  # by candidate
+    sizes_met: np.ndarray  # by document
 
 
 def default_beam(task: Task) -> int:
@@ -71,23 +79,26 @@ def train(
         )
         return trained.families, resemblance, negatives
 
-    def validate(kept: np.ndarray, held: np.ndarray) -> list[tuple[Candidates, np.ndarray]]:
+    def validate(kept: np.ndarray, held: np.ndarray) -> list[_Validated]:
         # The features are fitted again, so that held-out documents have unknown words too.
         counts, part = vectors.rows(COUNTS), task.take(kept)
         refitted, training = featurizer.refit(counts.take(kept), threads)
         families, resemblance, _ = fit(part, training, refitted.transform(names.rows(COUNTS)))
         weights, sizes = Weights.assemble(task.tree, families), np.diff(part.positives.starts)
 
-        def propose(span: tuple[int, int]) -> tuple[Candidates, np.ndarray]:
+        def propose(span: tuple[int, int]) -> _Validated:
             some = held[slice(*span)]
             unseen = refitted.transform(counts.take(some))
             found = candidates(task.tree, weights, resemblance, sizes, unseen, beam)
-            return found, task.labels[some[found.owners()], found.nodes]
+            correct = task.labels[some[found.owners()], found.nodes]
+            return _Validated(found, correct, _smallest(task.labels[some], sizes))
 
         return list(thread_map(propose, spans(len(held), threads, 64, 4096), threads))
 
     results = [result for fold in folds for result in validate(*fold)]
-    combiner = fit_combiner(*_pooled(results), task.multilabel)
+    found, correct, sizes_met = _pooled(results)
+    importance = importances(sizes_met, _smallest(task.labels, np.diff(task.positives.starts)))
+    combiner = fit_combiner(found, correct, importance, task.multilabel)
     families, resemblance, negatives = fit(task, vectors, names)
     return families, Reranker(resemblance, combiner), negatives
 
@@ -140,12 +151,19 @@ def _with_hard_negatives(
     return replace(negatives, extras=Rows.from_scipy(extras))
 
 
-def _pooled(results: list[tuple[Candidates, np.ndarray]]) -> tuple[Candidates, np.ndarray]:
+def _smallest(labels: sparse.csr_array, sizes: np.ndarray) -> np.ndarray:
+    """The size of each document's smallest leaf."""
+    smallest = np.full(labels.shape[0], sizes.max())
+    np.minimum.at(smallest, labels.tocoo().row, sizes[labels.indices])
+    return smallest
+
+
+def _pooled(results: list[_Validated]) -> _Validated:
     nothing = Candidates(np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros((0, len(SIGNALS))))
-    parts, correct = zip((nothing, np.zeros(0, bool)), *results, strict=True)
+    parts, correct, sizes = zip((nothing, np.zeros(0, bool), np.zeros(0)), *results, strict=True)
     pooled = Candidates(
         offsets(np.concatenate([np.diff(part.starts) for part in parts])),
         np.concatenate([part.nodes for part in parts]),
         np.concatenate([part.signals for part in parts]),
     )
-    return pooled, np.concatenate(correct)
+    return _Validated(pooled, np.concatenate(correct), np.concatenate(sizes))

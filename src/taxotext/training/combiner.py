@@ -10,8 +10,13 @@ _PULL = 1.0
 _MOST_STEPS = 50
 
 
-def fit_combiner(found: Candidates, correct: np.ndarray, multilabel: bool) -> Combiner:
-    """Maximum likelihood by Newton's method, which makes the confidences calibrated."""
+def fit_combiner(
+    found: Candidates, correct: np.ndarray, importance: np.ndarray, multilabel: bool
+) -> Combiner:
+    """Maximum likelihood by Newton's method, which makes the confidences calibrated.
+
+    `correct` is by candidate, and `importance` by document.
+    """
     own = np.array([_PRIOR.get(name, 0.0) for name in SIGNALS])
     # Before any evidence, the best candidate is about as likely to be right as wrong.
     prior = np.concatenate([own, -own if multilabel else own, [1.0 if multilabel else -1.0]])
@@ -21,25 +26,27 @@ def fit_combiner(found: Candidates, correct: np.ndarray, multilabel: bool) -> Co
     shared = np.column_stack([found.maxima(), np.ones(len(firsts))])
     missed = ~np.logical_or.reduceat(correct, firsts)
 
+    weight = importance[owners]
+
     def assess(weights: np.ndarray) -> tuple[float, np.ndarray]:
         chances = Combiner(weights, multilabel).confidences(found)
         if multilabel:
-            likelihoods = np.where(correct, chances, 1 - chances)
+            fit = weight @ _log(np.where(correct, chances, 1 - chances))
         else:
-            likelihoods = np.append(chances[correct], 1 - np.add.reduceat(chances, firsts)[missed])
-        penalty = _PULL / 2 * np.sum((weights - prior) ** 2)
-        return penalty - np.log(likelihoods.clip(1e-300)).sum(), chances
+            fit = weight[correct] @ _log(chances[correct])
+            fit += importance[missed] @ _log(1 - np.add.reduceat(chances, firsts)[missed])
+        return _PULL / 2 * np.sum((weights - prior) ** 2) - fit, chances
 
     # A softmax ignores what all its slots share, so "none" can be the slot whose logit is 0.
     design = np.hstack([signals, shared[owners] if multilabel else -shared[owners]])
     weights, (loss, chances) = prior, assess(prior)
     for _ in range(_MOST_STEPS):
-        gradient = design.T @ (chances - correct) + _PULL * (weights - prior)
-        spread = design * (chances * (1 - chances) if multilabel else chances)[:, None]
+        gradient = design.T @ (weight * (chances - correct)) + _PULL * (weights - prior)
+        spread = design * (weight * chances * (1 - chances * multilabel))[:, None]
         hessian = spread.T @ design + _PULL * np.eye(len(prior))
         if not multilabel:
             means = np.add.reduceat(spread, firsts)
-            hessian -= means.T @ means
+            hessian -= means.T @ (means / importance[:, None])
         step = np.linalg.solve(hessian, gradient)
         if step @ gradient < 1e-2:
             break
@@ -47,3 +54,20 @@ def fit_combiner(found: Candidates, correct: np.ndarray, multilabel: bool) -> Co
             step /= 2
         weights, (loss, chances) = weights - step, tried
     return Combiner(weights, multilabel)
+
+
+def _log(chances: np.ndarray) -> np.ndarray:
+    return np.log(chances.clip(1e-300))
+
+
+def importances(sizes_met: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Weights that make validation documents resemble the training set in their leaves' sizes.
+
+    A leaf's only document is never held out, so validation alone would favour large leaves.
+    Each argument has a number for each document: the training documents of its smallest leaf.
+    """
+    bands, wanted = (np.log2(each.clip(1, 8)).astype(int) for each in (sizes_met, sizes))
+    # The added counts keep the weights near 1 while documents are few.
+    shares = [(np.bincount(each, minlength=4) + 10) / (len(each) + 40) for each in (wanted, bands)]
+    weights = (shares[0] / shares[1])[bands]
+    return weights * len(weights) / max(weights.sum(), 1e-9)

@@ -5,16 +5,17 @@ children, so that the root does not hold the other threads up. No cut changes a 
 """
 
 import heapq
+import threading
 import warnings
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from taxotext.compute.kernels import thread_seconds
 from taxotext.compute.rows import Rows
-from taxotext.compute.threads import thread_map
+from taxotext.compute.threads import from_both_ends
 from taxotext.errors import ConvergenceWarning
 from taxotext.features.vectors import Vectors
 from taxotext.learners.family import Family, Fitted
@@ -81,36 +82,36 @@ def train_families(
     unseen, unopposed = np.diff(task.positives.starts) == 0, negatives.counts(task) == 0
     trivial = np.bincount(tree.home[1:], (unseen | unopposed)[1:], tree.size) > 0
 
-    def fit(run: _Run) -> tuple[_Run, Fitted, np.ndarray, float]:
-        began = thread_seconds()
-        family = Family.gather(task, vectors, negatives, run.parent, run.first, run.last)
-        fitted = learner.fit(family, **parameters)
-        # The runs of a family share their features, so only the first hands them on.
-        features = family.features if run.first == 0 else family.children[:0]
-        return run, fitted, features, thread_seconds() - began
+    trained, share = Trained({}, np.zeros(tree.size)), 1 / max(costs[parents].sum(), 1)
+    expected, lock = Counter(run.parent for run in runs), threading.Lock()
+    finished: dict[int, dict[int, Fitted]] = defaultdict(dict)
+    unconverged = set()
 
-    trained, unconverged = Trained({}, np.zeros(tree.size)), 0
-    share = 1 / max(costs[parents].sum(), 1)
-    for parent, results in groupby(
-        thread_map(fit, iter(runs), threads), lambda done: done[0].parent
-    ):
-        parts = []
-        for run, fitted, features, seconds in results:
-            parts.append((fitted, features))
-            trained.seconds[parent] += seconds
-            if progress:
-                progress(run.cost * share)
-        began = thread_seconds()
-        trained.families[parent] = packed = _pack([part for part, _ in parts], parts[0][1])
-        if trivial[parent]:
-            children, bias = tree.family(parent), packed.terms[:, 1]
-            bias[unopposed[children]] = _SURE.get(packed.scoring.link, 0)
-            bias[unseen[children]] = NEVER
-        trained.seconds[parent] += thread_seconds() - began
-        unconverged += not all(part.converged for part, _ in parts)
+    def fit(run: _Run) -> None:
+        began, parent = thread_seconds(), run.parent
+        family = Family.gather(task, vectors, negatives, parent, run.first, run.last)
+        fitted = learner.fit(family, **parameters)
+        with lock:
+            finished[parent][run.first] = fitted
+            parts = finished.pop(parent) if len(finished[parent]) == expected[parent] else None
+        if parts:  # this was the family's last run, and all of its runs have the same features
+            packed = _pack([parts[first] for first in sorted(parts)], family.features)
+            if trivial[parent]:
+                children, bias = tree.family(parent), packed.terms[:, 1]
+                bias[unopposed[children]] = _SURE.get(packed.scoring.link, 0)
+                bias[unseen[children]] = NEVER
+            trained.families[parent] = packed
+        if not fitted.converged:
+            unconverged.add(parent)
+        with lock:
+            trained.seconds[parent] += thread_seconds() - began
+        if progress:
+            progress(run.cost * share)
+
+    from_both_ends(fit, runs, threads)
     if unconverged:
         warnings.warn(
-            f"The SVM did not converge for {unconverged:,} of {len(parents):,} families. "
+            f"The SVM did not converge for {len(unconverged):,} of {len(parents):,} families. "
             "Lower C, use the squared hinge, or scale the vectors to unit length.",
             ConvergenceWarning,
             stacklevel=2,
