@@ -21,10 +21,10 @@ log = logging.getLogger("taxotext")
 _LANES = zlib.crc32(Path(__file__).with_name("lanes.py").read_bytes())
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile `function` on first use, cached on disk and free of the interpreter lock."""
     function.__qualname__ += f"_{_LANES:08x}"
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     try:
         compiled.enable_caching()
     except RuntimeError:  # neither the package's folder nor the user's cache can be written
@@ -55,6 +55,14 @@ def _turn(source: str) -> Iterator[None]:
             _turns_held.add(source)
             stack.callback(_turns_held.remove, source)
         yield
+
+
+def loop(function: Callable[..., Any]) -> Any:
+    """A kernel that neither makes nor returns arrays, and so need not count references to them.
+
+    Numba counts with atomic instructions, which can take longer than the loop that they are in.
+    """
+    return kernel(function, _nrt=False)
 
 
 def inline(function: Callable[..., Any]) -> Any:

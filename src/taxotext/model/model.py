@@ -15,7 +15,7 @@ from taxotext.features.featurizer import Featurizer
 from taxotext.features.vectors import Vectors
 from taxotext.model.conventions import Conventions
 from taxotext.model.reranker import Reranker, acceptance_bar
-from taxotext.model.search import BY_THRESHOLD, score_pairs, search
+from taxotext.model.search import accepted, score_pairs, search
 from taxotext.model.weights import Weights
 from taxotext.taxonomy import ROOT, Hierarchy, Taxonomy
 
@@ -96,7 +96,10 @@ class Model:
             found = self._leaves(vectors, self.beam)
             return found.head(1) if len(found.columns) > vectors.size or self.beam > 1 else found
         if not self.reranker:
-            return self._leaves(vectors, BY_THRESHOLD)
+            documents, nodes, scores = accepted(self.tree, self.weights, vectors)
+            found = Rows.from_entries(vectors.size, documents, nodes, np.exp(scores))
+            found = found.where(self.tree.is_leaf[found.columns]).ranked()
+            return self._tempered(vectors, found if self.tree.is_tree else found.distinct())
         found = self._leaves(vectors, self.beam)
         return found.where(found.values > acceptance_bar(self.counts[found.columns]))
 
@@ -104,12 +107,12 @@ class Model:
         if self.reranker:
             found = self.reranker.rank(self.tree, self.weights, self.counts, vectors, beam).ranked()
         else:
-            documents, nodes, scores = search(self.tree, self.weights, vectors, beam)[0]
-            if beam == BY_THRESHOLD:
-                found = Rows.from_entries(vectors.size, documents, nodes, np.exp(scores)).ranked()
-            else:
-                starts = documents.searchsorted(np.arange(vectors.size + 1))
-                found = Rows(starts, nodes, np.exp(scores).astype(np.float32))
+            documents, nodes, scores = search(self.tree, self.weights, vectors, beam)
+            starts = documents.searchsorted(np.arange(vectors.size + 1))
+            found = Rows(starts, nodes, np.exp(scores).astype(np.float32))
+        return self._tempered(vectors, found)
+
+    def _tempered(self, vectors: Vectors, found: Rows) -> Rows:
         if not np.count_nonzero(vectors.starts[1:] == vectors.starts[:-1]):
             return found
         capped = self._capped(vectors, found.owners(), found.columns, found.values)

@@ -53,7 +53,7 @@ def candidates(
 ) -> Candidates:
     """The leaves that a beam search or the centroids' shortlist proposes, and the largest."""
     rows, size = unit_rows(vectors.rows(WEIGHTED)), tree.size
-    ended, shortlist = search(tree, weights, vectors, beam)[0], resemblance.shortlist(rows, beam)
+    ended, shortlist = search(tree, weights, vectors, beam), resemblance.shortlist(rows, beam)
     largest = np.full(vectors.size, np.argmax((counts + 1) * tree.is_leaf))
     documents = np.concatenate([ended.documents, shortlist.owners(), np.arange(vectors.size)])
     pairs = np.sort(documents * size + np.concatenate([ended.nodes, shortlist.columns, largest]))

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxotext.compute.kernels import inline, kernel
+from taxotext.compute.kernels import inline, kernel, loop
 from taxotext.compute.lanes import LANES, load, splat, store
 from taxotext.features.vectors import BINARY, COUNTS, Vectors
 from taxotext.model.weights import HINGE, NEVER, NO_LENGTH, OWN_FEATURES, SOFTMAX, Weights
 from taxotext.taxonomy import ROOT, Hierarchy
 
-BY_THRESHOLD = 0  # the beam that means: accept every child whose score is above 0
 _TABLE_FLOATS = 1 << 25
 
 
@@ -27,18 +26,29 @@ class Visits(NamedTuple):
     scores: np.ndarray
 
 
-def search(tree: Hierarchy, weights: Weights, vectors: Vectors, beam: int) -> tuple[Visits, Visits]:
-    """Where the documents ended, and the inner nodes that they passed.
-
-    With a beam, each document's ends are together, the best first. In a DAG a node may be
-    listed once for each way to it.
-    """
-    graph = tree.child_starts, tree.child_nodes, tree.home, tree.column, tree.family_starts
+def search(tree: Hierarchy, weights: Weights, vectors: Vectors, beam: int) -> Visits:
+    """Each document's `beam` best leaves, together and the best first."""
     # Numba takes plain tuples several times faster than named ones, which shows on one document.
-    ended, passed = _search(
-        graph, tree.family_nodes, tuple(weights), tuple(vectors), min(beam, tree.size)
+    return Visits(*_by_beam(_graph(tree), tuple(weights), tuple(vectors), min(beam, tree.size)))
+
+
+def accepted(tree: Hierarchy, weights: Weights, vectors: Vectors) -> Visits:
+    """Every node that scores above 0, and has a parent that accepted the document.
+
+    In a DAG a node may be listed once for each way to it.
+    """
+    return Visits(*_by_threshold(_graph(tree), weights, vectors))
+
+
+def _graph(tree: Hierarchy) -> tuple[np.ndarray, ...]:
+    return (
+        tree.child_starts,
+        tree.child_nodes,
+        tree.home,
+        tree.column,
+        tree.family_starts,
+        tree.family_nodes,
     )
-    return Visits(*ended), Visits(*passed)
 
 
 def score_pairs(
@@ -60,12 +70,7 @@ def _lower_bound(array: np.ndarray, first: int, last: int, wanted: int) -> int:
     return first + (length == 1 and array[np.uint64(first)] < wanted)
 
 
-@inline
-def _value(weights: Weights, exact: bool, at: int) -> np.float32:
-    return weights.exact[np.uint64(at)] if exact else np.float32(weights.rounded[np.uint64(at)])
-
-
-@kernel
+@loop
 def _look_up(
     weights: Weights,
     parent: int,
@@ -95,7 +100,10 @@ def _look_up(
                 child = np.uint64(np.int64(keys[np.uint64(at)]) - key)
                 if child >> np.uint64(shift) or child >= np.uint64(len(row)):
                     break
-                row[child] += value * _value(weights, exact, at + to_value)
+                source = np.uint64(at + to_value)
+                row[child] += value * (
+                    weights.exact[source] if exact else np.float32(weights.rounded[source])
+                )
                 at += 1
             if at > found:
                 own[place] += value
@@ -117,6 +125,7 @@ def _unpack(
         for at in range(np.uint64(starts[block] + 1), np.uint64(starts[block + 1])):
             rows += (keys[at] ^ keys[at - np.uint64(1)]) >> shift != 0
     table, features = np.zeros(rows * width, np.float32), np.zeros(rows, np.uint32)
+    rounded, unrounded = weights.rounded, weights.exact
     row, children, top = 0, (1 << shift) - 1, len(slots) - 1
     for block in range(first, last):
         high, previous = np.int64(weights.block_ids[block]) << 16, -1
@@ -126,28 +135,26 @@ def _unpack(
             previous = key >> shift
             features[np.uint64(row)] = min(previous, top)
             place = np.uint64(row * width + min(key & children, width - 1))
-            table[place] = _value(weights, exact, at + to_value)
+            source = np.uint64(at + to_value)
+            table[place] = unrounded[source] if exact else np.float32(rounded[source])
     for at in range(1, row + 1):
         slots[features[at]] = at * width
     return table, features
 
 
-@kernel
+@loop
 def _multiply(
-    weights: Weights,
-    parent: int,
-    shift: int,
+    table: np.ndarray,
+    slots: np.ndarray,
+    scoring: np.ndarray,
     vectors: Vectors,
     values: np.ndarray,
     documents: np.ndarray,
     sums: np.ndarray,
     own: np.ndarray,
-    slots: np.ndarray,
 ) -> None:
     """`_look_up` for many documents, with SIMD on the unpacked family."""
-    binary, features = weights.scoring[parent, 0] == BINARY, vectors.features
-    width, flat = sums.shape[1], sums.reshape(-1)
-    table, unpacked = _unpack(weights, parent, shift, width, slots)
+    binary, features, width = scoring[0] == BINARY, vectors.features, sums.shape[1]
     for place, document in enumerate(documents):
         begin, end = np.uint64(vectors.starts[document]), np.uint64(vectors.starts[document + 1])
         lane = 0
@@ -159,19 +166,17 @@ def _multiply(
                     slot = np.int64(slots[np.uint32(features[entry])]) + lane
                     low = low + value * load(table, slot)
                     high_lanes = high_lanes + value * load(table, slot + LANES)
-                store(flat, place * width + lane + LANES, high_lanes)
+                store(sums, place * width + lane + LANES, high_lanes)
             else:
                 for entry in range(begin, end):
                     value = splat(np.float32(1) if binary else values[entry])
                     low = low + value * load(table, slots[np.uint32(features[entry])] + lane)
-            store(flat, place * width + lane, low)
+            store(sums, place * width + lane, low)
             lane += 2 * LANES
-        if weights.scoring[parent, 2] == OWN_FEATURES:
+        if scoring[2] == OWN_FEATURES:
             for entry in range(begin, end):
                 if slots[features[entry]]:
                     own[place] += np.float32(1) if binary else values[entry]
-    for feature in unpacked:
-        slots[feature] = 0
 
 
 @kernel
@@ -184,8 +189,8 @@ def _score_family(
     slots: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Documents by children: the linear scores. Also what a softmax takes from each row."""
-    view, link, length_of = weights.scoring[parent]
-    values = vectors.counts if view == COUNTS else vectors.weighted
+    scoring = weights.scoring[parent]
+    values = vectors.counts if scoring[0] == COUNTS else vectors.weighted
     shift, width = 0, -(-len(children) // LANES) * LANES
     while 1 << shift < len(children):
         shift += 1
@@ -197,14 +202,35 @@ def _score_family(
     room = min(entries, vectors.width)
     fits = len(slots) and width <= 512 and room * width < _TABLE_FLOATS
     if fits and 16 * terms > entries + room * width // 16:
-        _multiply(weights, parent, shift, vectors, values, documents, sums, length, slots)
+        table, unpacked = _unpack(weights, parent, shift, width, slots)
+        _multiply(table, slots, scoring, vectors, values, documents, sums, length)
+        for feature in unpacked:
+            slots[feature] = 0
     elif entries:
         _look_up(weights, parent, shift, vectors, values, documents, sums, length)
 
-    scale, bias, per_word = np.empty((3, len(children)), np.float32)
+    normaliser, of_children = np.zeros(len(documents)), np.empty((3, len(children)), np.float32)
     for place, child in enumerate(children):
-        scale[place], bias[place], per_word[place] = weights.terms[child]
-    normaliser = np.zeros(len(documents))
+        for term in range(3):
+            of_children[term, place] = weights.terms[child, term]
+    _finish(scoring, of_children, vectors, values, documents, sums, length, normaliser)
+    return sums, normaliser
+
+
+@loop
+def _finish(
+    scoring: np.ndarray,
+    terms: np.ndarray,
+    vectors: Vectors,
+    values: np.ndarray,
+    documents: np.ndarray,
+    sums: np.ndarray,
+    length: np.ndarray,
+    normaliser: np.ndarray,
+) -> None:
+    """Scale the sums, and add the bias and the part that depends on a document's length."""
+    view, link, length_of = scoring[0], scoring[1], scoring[2]
+    scale, bias, per_word = terms[0], terms[1], terms[2]
     for place, document in enumerate(documents):
         row = sums[place]
         if length_of != NO_LENGTH and length_of != OWN_FEATURES:
@@ -212,14 +238,15 @@ def _score_family(
             for entry in range(vectors.starts[document], vectors.starts[document + 1]):
                 length[place] += 1 if view == BINARY else values[entry]
         words = np.float32(length[place] if length_of != NO_LENGTH else 0)
-        for child in range(len(children)):
+        for child in range(len(scale)):
             row[child] = row[child] * scale[child] + per_word[child] * words + bias[child]
         if link == SOFTMAX:
-            top, total = np.float64(row[: len(children)].max()), 0.0
-            for child in range(len(children)):
-                total += np.exp(row[child] - top)
+            top, total = NEVER, 0.0
+            for child in range(len(scale)):
+                top = max(top, row[child])
+            for child in range(len(scale)):
+                total += np.exp(row[child] - top) if row[child] > top - 40 else 0
             normaliser[place] = top + np.log(total)
-    return sums, normaliser
 
 
 @inline
@@ -307,145 +334,147 @@ def _score_pairs(
     return scores, confidences
 
 
-@kernel
-def _with_room(visits: tuple, count: int, more: int) -> tuple:
-    """`visits`, of which `count` are in use, in arrays that can take `more`."""
-    if count + more <= len(visits[0]):
-        return visits
-    size = 2 * count + more
-    grown = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size)
-    for at in range(count):
-        grown[0][at], grown[1][at], grown[2][at] = visits[0][at], visits[1][at], visits[2][at]
-    return grown
+@loop
+def _arrivals(visits: tuple, order: np.ndarray, first: int, room: tuple) -> tuple[int, int]:
+    """Collect the visits to one node, from `order[first]` on. Gives their number and their end.
+
+    `room` gets their documents and scores, and remembers each document's place.
+    """
+    (documents, nodes, scores), (here, so_far, seen) = visits, room
+    node, arrived = nodes[order[first]], 0
+    while first < len(order) and nodes[order[first]] == node:
+        document, score = documents[order[first]], scores[order[first]]
+        at = seen[document]
+        if at < arrived and here[at] == document:  # in a DAG, by a second way
+            so_far[at] = max(so_far[at], score)
+        else:
+            here[arrived], so_far[arrived], seen[document] = document, score, arrived
+            arrived += 1
+        first += 1
+    return arrived, first
 
 
 @inline
-def _offer(
-    nodes: np.ndarray, scores: np.ndarray, first: int, beam: int, node: int, score: float
-) -> None:
-    """Put a node into the sorted beam at `first`, if it belongs there. Lower nodes win ties."""
-    at = first + beam - 1
-    for held in range(first, first + beam):
+def _at_home_together(graph: tuple, edge: int, end: int) -> tuple[int, np.ndarray, np.ndarray]:
+    """The parent, the family, and the children from `edge` on that belong to that family."""
+    _, child_nodes, home, _, family_starts, family_nodes = graph
+    parent, last = np.int64(home[child_nodes[edge]]), edge
+    while last < end and home[child_nodes[last]] == parent:
+        last += 1
+    family = family_nodes[family_starts[parent] : family_starts[parent + 1]]
+    return parent, family, child_nodes[edge:last]
+
+
+@kernel
+def _by_threshold(graph: tuple, weights: Weights, vectors: Vectors) -> tuple:
+    child_starts, _, home, column, _, _ = graph
+    size, slots = len(vectors.starts) - 1, _slots(vectors)
+    documents, nodes, scores = (
+        np.arange(size).astype(np.int32),
+        np.zeros(size, np.int32),
+        np.zeros(size),
+    )
+    here, so_far, _ = room = np.empty(size, np.int32), np.empty(size), np.zeros(size, np.int64)
+    done, count = 0, size
+    while done < count:
+        level = documents[done:count], nodes[done:count], scores[done:count]
+        order, first, done = _grouped(level[1], len(home)), np.int64(0), count
+        while first < len(order):
+            node = level[1][order[first]]
+            arrived, first = _arrivals(level, order, first, room)
+            edge, end = child_starts[node], child_starts[node + 1]
+            while edge < end:
+                parent, family, children = _at_home_together(graph, edge, end)
+                edge, link = edge + len(children), weights.scoring[parent, 1]
+                sums, normaliser = _score_family(
+                    weights, parent, family, vectors, here[:arrived], slots
+                )
+                if count + arrived * len(children) > len(nodes):
+                    more = count + arrived * len(children)
+                    documents, nodes = _longer(documents, count, more), _longer(nodes, count, more)
+                    scores = _longer(scores, count, more)
+                for at in range(arrived):
+                    for child_at in range(len(children)):
+                        margin = np.float64(sums[at, column[children[child_at]]])
+                        if margin > 0:
+                            documents[count], nodes[count] = here[at], children[child_at]
+                            scores[count] = so_far[at] + _log_confidence(
+                                link, margin, normaliser[at]
+                            )
+                            count += 1
+    return documents[size:count], nodes[size:count], scores[size:count]
+
+
+@kernel
+def _longer(array: np.ndarray, used: int, more: int) -> np.ndarray:
+    longer = np.empty(used + more, array.dtype)
+    for at in range(used):
+        longer[at] = array[at]
+    return longer
+
+
+@loop
+def _offer(nodes: np.ndarray, scores: np.ndarray, node: int, score: float) -> None:
+    """Put a node into one document's sorted beam, if it belongs there. Lower nodes win ties."""
+    at = len(nodes) - 1
+    for held in range(len(nodes)):
         if nodes[held] == node or nodes[held] == ROOT:  # a second way to it, or a free place
             at = held
             break
     if score < scores[at] or (score == scores[at] and node >= nodes[at]):
         return
-    while at > first and (
-        scores[at - 1] < score or (scores[at - 1] == score and nodes[at - 1] > node)
-    ):
+    while at and (scores[at - 1] < score or (scores[at - 1] == score and nodes[at - 1] > node)):
         nodes[at], scores[at] = nodes[at - 1], scores[at - 1]
         at -= 1
     nodes[at], scores[at] = node, score
 
 
+@loop
+def _offer_children(
+    beams: tuple, room: tuple, children: np.ndarray, column: np.ndarray, link: int, scored: tuple
+) -> None:
+    (nodes, scores), (here, so_far, _), (sums, normaliser) = beams, room, scored
+    for at in range(len(sums)):
+        own_nodes, own_scores = nodes[here[at]], scores[here[at]]
+        for child in children:
+            margin = np.float64(sums[at, np.uint32(column[np.uint32(child)])])
+            if (
+                so_far[at] + _at_most(link, margin, normaliser[at]) >= own_scores[-1]
+                and margin > NEVER
+            ):
+                score = so_far[at] + _log_confidence(link, margin, normaliser[at])
+                _offer(own_nodes, own_scores, child, score)
+
+
 @kernel
-def _search(
-    graph: tuple,
-    family_nodes: np.ndarray,
-    weights_fields: tuple,
-    vectors_fields: tuple,
-    beam: int,
-) -> tuple[tuple, tuple]:
-    child_starts, child_nodes, home, column, family_starts = graph
+def _by_beam(graph: tuple, weights_fields: tuple, vectors_fields: tuple, beam: int) -> tuple:
+    child_starts, _, home, column, _, _ = graph
     weights, vectors = Weights(*weights_fields), Vectors(*vectors_fields)
     size, slots = len(vectors.starts) - 1, _slots(vectors)
-    # `reached` holds the last step's visits. Leaves stay in it, where they compete for the beam.
-    reached = np.arange(size).astype(np.int32), np.zeros(size, np.int32), np.zeros(size)
-    passed, n_passed = (np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0)), np.int64(0)
-    while True:
-        documents, nodes, scores = reached
-        order, moved = _grouped(nodes, len(home)), False
-        ahead = (
-            np.empty(size * beam, np.int32),
-            np.zeros(size * beam, np.int32),
-            np.full(size * beam, NEVER),
-        )
-        count, first = np.int64(0), 0
-        here, so_far, seen = np.empty(size, np.int32), np.empty(size), np.full(size, -1, np.int64)
+    here, so_far, _ = room = np.empty(size, np.int32), np.empty(size), np.zeros(size, np.int64)
+    documents, nodes = np.empty(size * beam, np.int32), np.zeros(size * beam, np.int32)
+    scores, count, moved = np.zeros(size * beam), size, True
+    for document in range(size):
+        documents[document] = document
+    while moved:
+        level, moved = (documents, nodes, scores), False
+        order, first = _grouped(nodes[:count], len(home)), np.int64(0)
+        beams = np.zeros((size, beam), np.int32), np.full((size, beam), NEVER)
         while first < len(order):
-            node, arrived = nodes[order[first]], 0
-            while first < len(order) and nodes[order[first]] == node:
-                document, score = documents[order[first]], scores[order[first]]
-                at = seen[document]
-                if 0 <= at < arrived and here[at] == document:  # in a DAG, by a second way
-                    so_far[at] = max(so_far[at], score)
-                else:
-                    here[arrived], so_far[arrived], seen[document] = document, score, arrived
-                    arrived += 1
-                first += 1
-
+            node = nodes[order[first]]
+            arrived, first = _arrivals(level, order, first, room)
             edge, end = child_starts[node], child_starts[node + 1]
-            if edge == end:
-                ahead = ahead if beam else _with_room(ahead, count, arrived)
-                to_documents, to_nodes, to_scores = ahead
-                for at in range(arrived):
-                    if beam:
-                        _offer(to_nodes, to_scores, here[at] * beam, beam, node, so_far[at])
-                    else:
-                        to_documents[count], to_nodes[count], to_scores[count] = (
-                            here[at],
-                            node,
-                            so_far[at],
-                        )
-                        count += 1
-                continue
-            moved, passed = True, _with_room(passed, n_passed, arrived)
-            for at in range(arrived):
-                passed[0][n_passed], passed[1][n_passed], passed[2][n_passed] = (
-                    here[at],
-                    node,
-                    so_far[at],
-                )
-                n_passed += 1
-
-            while edge < end:  # once for each family that the node's children are at home in
-                parent, last = np.int64(home[child_nodes[edge]]), edge
-                while last < end and home[child_nodes[last]] == parent:
-                    last += 1
-                family = family_nodes[family_starts[parent] : family_starts[parent + 1]]
-                sums, normaliser = _score_family(
-                    weights, parent, family, vectors, here[:arrived], slots
-                )
-                link = weights.scoring[parent, 1]
-                to_documents, to_nodes, to_scores = ahead
-                for at in range(arrived):
-                    if not beam and count + last - edge > len(to_nodes):
-                        ahead = _with_room(ahead, count, last - edge)
-                        to_documents, to_nodes, to_scores = ahead
-                    place = here[at] * beam
-                    for child_at in range(np.uint64(edge), np.uint64(last)):
-                        child = child_nodes[child_at]
-                        margin = np.float64(sums[at, np.uint32(column[np.uint32(child)])])
-                        if not margin > (NEVER if beam else 0):
-                            continue
-                        if (
-                            beam
-                            and so_far[at] + _at_most(link, margin, normaliser[at])
-                            < to_scores[place + beam - 1]
-                        ):
-                            continue
-                        score = so_far[at] + _log_confidence(link, margin, normaliser[at])
-                        if not beam:
-                            to_documents[count], to_nodes[count], to_scores[count] = (
-                                here[at],
-                                child,
-                                score,
-                            )
-                            count += 1
-                        elif score >= to_scores[place + beam - 1]:
-                            _offer(to_nodes, to_scores, place, beam, child, score)
-                edge = last
-
-        to_documents, to_nodes, to_scores = ahead
-        for at in range(size * beam):
-            if to_nodes[at] != ROOT:
-                to_documents[count], to_nodes[count], to_scores[count] = (
-                    at // beam,
-                    to_nodes[at],
-                    to_scores[at],
-                )
-                count += 1
-        reached = to_documents[:count], to_nodes[:count], to_scores[:count]
-        if not moved:
-            return reached, (passed[0][:n_passed], passed[1][:n_passed], passed[2][:n_passed])
+            for at in range(arrived if edge == end else 0):  # a leaf stays, and competes
+                _offer(beams[0][here[at]], beams[1][here[at]], node, so_far[at])
+            while edge < end:
+                parent, family, children = _at_home_together(graph, edge, end)
+                scored = _score_family(weights, parent, family, vectors, here[:arrived], slots)
+                _offer_children(beams, room, children, column, weights.scoring[parent, 1], scored)
+                edge, moved = edge + len(children), True
+        count = 0
+        for document in range(size):
+            for at in range(beam):
+                documents[count], nodes[count] = document, beams[0][document, at]
+                scores[count] = beams[1][document, at]
+                count += nodes[count] != ROOT
+    return documents[:count], nodes[:count], scores[:count]

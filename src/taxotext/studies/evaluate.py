@@ -15,7 +15,7 @@ from taxotext.evaluation.scores import Counts, by_category, scores
 from taxotext.model.conventions import Spellings
 from taxotext.model.file import load_model
 from taxotext.model.model import Model
-from taxotext.model.search import BY_THRESHOLD, search
+from taxotext.model.search import accepted
 from taxotext.studies import store
 from taxotext.studies.sources import read_json, write_json
 
@@ -99,8 +99,8 @@ def _over_all_topics(
     if model.multilabel and not model.reranker:
         blocks = []
         for vectors in store.test_blocks(folder):
-            documents, nodes, logs = search(model.tree, model.weights, vectors, BY_THRESHOLD)[1]
+            documents, nodes, logs = accepted(model.tree, model.weights, vectors)
             blocks.append(Rows.from_entries(vectors.size, documents, model.category[nodes], logs))
-        predicted = predicted + Rows.stack(blocks).take(problem.tested).marks(taxonomy.size)
+        predicted = Rows.stack(blocks).distinct().take(problem.tested).marks(taxonomy.size)
     topics = np.flatnonzero(model.documents_under)[1:]
     return Counts.of(taxonomy.closure(outcome.truth), predicted).only(topics).averages()
