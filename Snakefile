@@ -1,4 +1,4 @@
-"""Reproduce Fagni and Sebastiani (2010) and Babbar et al. (2012). See docs/workflow.md."""
+# Reproduce Fagni and Sebastiani (2010) and Babbar et al. (2012). See docs/workflow.md.
 
 from snakemake.utils import min_version
 

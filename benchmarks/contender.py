@@ -9,6 +9,7 @@ import json
 import re
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -70,12 +71,8 @@ class Pecos:
         depth = max(map(len, paths))
         padded = np.array([[0, *path, *path[-1:] * (depth - len(path))] for path in paths])
         places = [np.unique(level, return_inverse=True)[1] for level in padded.T]
-        chain = [
-            self._marks(below, above) for above, below in zip(places, places[1:], strict=False)
-        ]  # noqa: RUF007
-        return self._marks(np.arange(len(labels)), self.leaves.searchsorted(labels)), ClusterChain(
-            chain
-        )
+        chain = ClusterChain([self._marks(below, above) for above, below in pairwise(places)])
+        return self._marks(np.arange(len(labels)), self.leaves.searchsorted(labels)), chain
 
     @staticmethod
     def _marks(rows, columns):

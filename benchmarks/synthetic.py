@@ -124,7 +124,7 @@ def write_dmoz(folder):
 
 
 def write_rcv1(folder):
-    """RCV1-v2's 23,149 and 781,265 documents, drawn from the sample with a fifth of words dropped."""
+    """RCV1-v2's 23,149 and 781,265 documents, from the sample less a fifth of its words."""
     sample, random = MIRROR / "rcv1-sample", np.random.default_rng(0)
     topics = {}
     for topic, document in rcv1.read_qrels(sample / "topics.qrels.gz"):

@@ -1,4 +1,6 @@
 import os
+import sys
+import warnings
 from pathlib import Path
 
 import pytest
@@ -25,3 +27,27 @@ def mirror():
     if not folder.is_dir():
         pytest.skip("needs the mirror of corpora")
     return folder
+
+
+@pytest.fixture(scope="session")
+def reuters(mirror):
+    """The training set, the test set and the taxonomy."""
+    from taxotext.corpora.reuters import read_reuters
+
+    return read_reuters(mirror / "reuters21578/reuters21578.tar.gz")
+
+
+@pytest.fixture
+def taxotext(monkeypatch, capfd):
+    """Run the command line in this process. Gives what it printed, as `out` and `err`."""
+    from taxotext.cli import main
+
+    def run(*arguments, expect=0):
+        monkeypatch.setattr(sys, "argv", ["taxotext", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended, warnings.catch_warnings():
+            main()
+        printed = capfd.readouterr()
+        assert (ended.value.code or 0) == expect, printed.err
+        return printed
+
+    return run

@@ -218,12 +218,12 @@ def test_blocks_are_bounded_and_keep_the_cells(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.txt", "one, two\n\ntext, 12:30\n"), ("a.csv", "text\none, two\ntext, 12:30\n")],
+    [("a.txt", "one, two\n\ntext, 12:30\n"), ("a.csv", 'text\none, two\n""\ntext, 12:30\n')],
 )
 def test_unlabelled_lines_stay_whole(tmp_path, name, content):
     (tmp_path / name).write_text(content)
     (block,) = read_blocks(tmp_path / name, Layout(), labelled=False)
-    assert block.dataset.documents == ["one, two", "text, 12:30"]
+    assert block.dataset.documents == ["one, two", "", "text, 12:30"]
 
 
 def test_a_cell_named_like_the_column_is_not_taken_for_the_header(tmp_path):

@@ -1,4 +1,4 @@
-"""A cell is one model and its scores: treesvm/siblings, tradeoff/svm or auto."""
+# A cell is one model and its scores: treesvm/siblings, tradeoff/svm or auto.
 
 
 rule negatives:

@@ -1,4 +1,4 @@
-"""The checked config, and the functions that the rules call."""
+# The checked config, and the functions that the rules call.
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What paper 1 needs besides its grid of cells."""
+# What paper 1 needs besides its grid of cells.
 
 
 rule sweep_k:

@@ -1,4 +1,4 @@
-"""Tables, figures and the page. They read stored scores only."""
+# Tables, figures and the page. They read stored scores only.
 
 
 rule table:

@@ -1,4 +1,4 @@
-"""Paper 2. The rule `train` makes the SVM and naive Bayes models, and these rules mix them."""
+# Paper 2. The rule `train` makes the SVM and naive Bayes models, and these rules mix them.
 
 PURE = {
     "features": "results/{dataset}/prepared/papers-features",

@@ -3,7 +3,7 @@ from pathlib import Path
 from taxotext.studies.job import job
 from taxotext.studies.obtain import obtain
 
-input, output, params = snakemake.input, snakemake.output, snakemake.params
+output, params = snakemake.output, snakemake.params
 with job(snakemake):
     # Not a param: going offline should not rerun what has been downloaded.
     offline = snakemake.config["offline"]

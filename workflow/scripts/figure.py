@@ -4,7 +4,7 @@ from taxotext.report.figures import draw
 from taxotext.report.results import Results
 from taxotext.studies.job import job
 
-input, output, params = snakemake.input, snakemake.output, snakemake.params
+output, params = snakemake.output, snakemake.params
 with job(snakemake):
     results = Results(params.config, list(params.config["corpora"]))
     draw(results, snakemake.wildcards.name, list(map(Path, output)))

@@ -4,7 +4,7 @@ from taxotext.report.results import Results
 from taxotext.report.tables import make_table
 from taxotext.studies.job import job
 
-input, output, params = snakemake.input, snakemake.output, snakemake.params
+output, params = snakemake.output, snakemake.params
 with job(snakemake):
     table = make_table(
         Results(params.config, list(params.config["corpora"])), snakemake.wildcards.name

@@ -34,14 +34,16 @@ Text = Annotated[
     list[str] | None,
     _option(
         value="COL",
-        help="The column of text; repeat it to join several. The default is 'text', or what the model was trained with.",
+        help="The column of text; repeat it to join several. The default is 'text', or what the "
+        "model was trained with.",
     ),
 ]
 Label = Annotated[
     list[str] | None,
     _option(
         value="COL",
-        help="The column of labels such as 'Arts > Music'; repeat it for one column a level. The default is 'label', or what the model was trained with.",
+        help="The column of labels such as 'Arts > Music'; repeat it for one column a level. The "
+        "default is 'label', or what the model was trained with.",
     ),
 ]
 Encoding = Annotated[
@@ -51,7 +53,8 @@ Format = Annotated[
     str | None,
     _option(
         value="NAME",
-        help="The input's format, in place of the guess: csv, tsv, jsonl, xlsx, parquet, lshtc or text.",
+        help="The input's format, in place of the guess: csv, tsv, jsonl, xlsx, parquet, lshtc "
+        "or text.",
     ),
 ]
 Threads = Annotated[
@@ -114,7 +117,8 @@ def train(
         str | None,
         _option(
             value="LANG",
-            help="Stem, and drop stop words: english, de, ... By default words are kept whole, in any script.",
+            help="Stem, and drop stop words: english, de, ... By default words are kept whole, "
+            "in any script.",
         ),
     ] = None,
     holdout: Annotated[
@@ -171,7 +175,8 @@ def predict(
             "--output",
             "-o",
             value="OUT",
-            help="A .csv, .tsv, .jsonl, .parquet or .xlsx file. By default standard output, as CSV or TSV for such input and otherwise JSON Lines.",
+            help="A .csv, .tsv, .jsonl, .parquet or .xlsx file. By default standard output, as "
+            "CSV or TSV for such input and otherwise JSON Lines.",
         ),
     ] = None,
     top_k: Annotated[int | None, _option(value="K", min=1, help="The K best guesses.")] = None,
@@ -237,7 +242,8 @@ def explain(
         str,
         typer.Argument(
             metavar="TEXT",
-            help="The text, or - for standard input. For a model of numbered features, pairs such as '3:1 7:2'.",
+            help="The text, or - for standard input. For a model of numbered features, pairs "
+            "such as '3:1 7:2'.",
         ),
     ],
     words: Annotated[int, _option(value="N", min=1, help="Words to show on each side.")] = 6,

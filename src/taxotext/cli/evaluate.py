@@ -58,12 +58,12 @@ def run(
             say(f"Left out {counted(read - scored, 'row')} with no label.")
 
     outcome = run_test(model, blocks(), threads)
-    if len(
-        unknown := np.unique(outcome.truth.indices[outcome.truth.indices >= model.taxonomy.size])
-    ):
+    labels = outcome.truth.indices
+    if len(unknown := np.unique(labels[labels >= model.taxonomy.size])):
         example = " > ".join(outcome.taxonomy.path(unknown[0]))
         say(
-            f"The model does not know {counted(len(unknown), 'label')}, such as {example!r}. They count as misses."
+            f"The model does not know {counted(len(unknown), 'label')}, such as {example!r}. "
+            "They count as misses."
         )
     tables = evaluation_tables(model, outcome) if report or not as_json else []
     if as_json:
@@ -84,11 +84,9 @@ def run(
 def _disagreeing(
     model: Model, outcome: Outcome, excerpts: list[tuple[str, str]]
 ) -> list[dict[str, object]]:
-    spelled, owners, truth = (
-        Spellings(outcome.taxonomy, model.conventions),
-        outcome.answers.owners(),
-        outcome.truth,
-    )
+    spelled = Spellings(outcome.taxonomy, model.conventions)
+    owners = outcome.answers.owners()
+    truth = outcome.truth
     rows: list[dict[str, object]] = []
     for entry in disagreements(outcome).tolist():
         document = owners[entry]

@@ -27,10 +27,8 @@ def run(
     source = data if data.is_dir() else open_stream(data, layout.encoding)
     given = detect_format(source, layout)
     kind = output_format(output, given if given in ("csv", "tsv") else "jsonl")
-    spellings, separator = (
-        Spellings(model.taxonomy, model.conventions),
-        layout.syntax.label_separator,
-    )
+    spellings = Spellings(model.taxonomy, model.conventions)
+    separator = layout.syntax.label_separator
     to_file, rows, unlabelled = output is not None and str(output) != "-", 0, 0
     with (
         open_writer(output, kind) as write,

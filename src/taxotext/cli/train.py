@@ -105,7 +105,7 @@ def _what_was_learned(model: Model) -> list[str]:
         f"Learner {settings['learner']}, policy {settings['policy']}, "
         f"{'any number of labels' if model.multilabel else 'one label'} a document.",
     ]
-    if unseen := np.count_nonzero(model.documents_under == 0):
+    if unseen := int(np.count_nonzero(model.documents_under == 0)):
         notes.append(
             f"{counted(unseen, 'category has', 'categories have')} no training document, "
             "and will never be predicted."

@@ -107,9 +107,8 @@ def _mapped(descriptor: int) -> dict[str, np.ndarray]:
     body = 8 + int.from_bytes(memory[:8], "little")
     header = json.loads(memory[8:body])
     del header["__metadata__"]
-    return {
-        name: np.frombuffer(
-            memory, _DTYPES[entry["dtype"]], *entry["shape"], body + entry["data_offsets"][0]
-        )
-        for name, entry in header.items()
-    }
+    arrays = {}
+    for name, entry in header.items():
+        (length,), (first, _) = entry["shape"], entry["data_offsets"]
+        arrays[name] = np.frombuffer(memory, _DTYPES[entry["dtype"]], length, body + first)
+    return arrays

@@ -2,11 +2,13 @@
 
 import fcntl
 import logging
+import sys
 import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +18,25 @@ from numba.core.compiler_lock import global_compiler_lock
 
 log = logging.getLogger("taxotext")
 
-# Numba's cache watches only the file that defines a kernel. So a kernel calls only kernels of
-# its own file and the intrinsics of lanes.py, whose checksum goes into every cache file's name.
-_LANES = zlib.crc32(Path(__file__).with_name("lanes.py").read_bytes())
+
+@cache
+def _source(module: str) -> bytes:
+    return Path(str(sys.modules[module].__file__)).read_bytes()
+
+
+def _imported_checksum(function: Callable[..., Any]) -> int:
+    """Of the library's modules that `function` may take kernels, intrinsics or types from.
+
+    Numba's cache watches only the file that defines a kernel, so this goes into the cache's name.
+    """
+    homes = {str(getattr(value, "__module__", "")) for value in function.__globals__.values()}
+    ours = sorted(home for home in homes - {function.__module__} if home.startswith("taxotext."))
+    return zlib.crc32(b"".join(map(_source, ours)))
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile `function` on first use, cached on disk and free of the interpreter lock."""
-    function.__qualname__ += f"_{_LANES:08x}"
+    function.__qualname__ += f"_{_imported_checksum(function):08x}"
     compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     try:
         compiled.enable_caching()

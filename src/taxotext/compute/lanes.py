@@ -10,17 +10,19 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INT = ir.IntType(32)
+# To a type checker an intrinsic would need its first argument, which Numba supplies.
+intrinsic: Any = extending.intrinsic
 
 
 def aligned(rows: int, columns: int) -> np.ndarray:
-    """An empty float32 table that starts on a cache line. NumPy, unlike Numba, asks for huge pages."""
+    """An empty float32 table on a cache line. NumPy, unlike Numba, asks for huge pages."""
     room = np.empty(rows * columns + 16, np.float32)
     first = -room.__array_interface__["data"][0] % 64 // 4
     return room[first : first + rows * columns].reshape(rows, columns)
@@ -134,9 +136,10 @@ def popcount(typing: Any, bits: Any) -> Any:
 def _define(operation: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
-        return _lanes(left, right), lambda _, builder, __, args: getattr(builder, instruction)(
-            *args
-        )
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return getattr(builder, instruction)(*args)
+
+        return _lanes(left, right), generate
 
     @overload(operation)
     def _(left: Any, right: Any) -> Any:

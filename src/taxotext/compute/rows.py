@@ -63,10 +63,9 @@ class Rows(NamedTuple):
 
     def distinct(self) -> "Rows":
         """Each row's columns once, where they first appear."""
-        kept = np.zeros(len(self.columns), bool)
-        kept[
-            np.unique(self.owners().astype(np.int64) << 32 | self.columns, return_index=True)[1]
-        ] = 1
+        pairs = self.owners().astype(np.int64) << 32 | self.columns
+        kept = np.zeros(len(pairs), bool)
+        kept[np.unique(pairs, return_index=True)[1]] = True
         return self.where(kept)
 
     def owners(self) -> np.ndarray:
@@ -110,9 +109,11 @@ class Rows(NamedTuple):
             raise InputError(
                 f"A matrix needs two dimensions, and {MAX_FEATURE_ID:,} columns at most."
             )
-        rows, size, width = cls.from_scipy(matrix), *matrix.shape
+        rows, (size, width) = cls.from_scipy(matrix), matrix.shape
         if (rows.size, len(rows.values)) != (size, len(rows.columns)):
             raise InputError("The matrix is malformed: its arrays do not fit its shape.")
+        if not (rows.columns.flags.writeable and rows.values.flags.writeable):
+            rows = cls(*map(np.copy, rows))  # or every kernel would be compiled a second time
         if not _is_canonical(*rows, width):
             check_ragged(rows.starts, rows.columns, width, "The matrix")
             summed = rows.to_scipy(width).copy()

@@ -45,7 +45,7 @@ def without_row_numbers(rows: Rows) -> Rows | None:
     if (
         len(np.unique(numbers)) < 0.99 * rows.size
         or (numbers % 1).any()
-        or np.median(rows.values) > 2
+        or np.mean(rows.values > 5) > 0.6
     ):
         return None
     return rows.where(rows.columns != 0)

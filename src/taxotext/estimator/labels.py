@@ -48,12 +48,10 @@ def read_labels(given: Any, conventions: Conventions) -> tuple[list[Labels], Con
     if has_levels and given.dtype.kind in "biuf" and np.isin(given, (0, 1)).all():
         raise InputError(_MATRIX)
 
-    parse, parsed, labels, shape = (
-        syntax.parse_levels if has_levels else syntax.parse,
-        {},
-        [],
-        "plain",
-    )
+    parse = syntax.parse_levels if has_levels else syntax.parse
+    parsed = {}
+    labels = []
+    shape = "plain"
     for row, cell in enumerate(cells):
         if type(cell) not in (str, int) and is_list(cell):
             shape = "paths" if shape == "paths" or any(map(is_list, cell)) else "lists"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -15,7 +16,7 @@ _BLOCK = 1 << 22  # weights drawn at once
 
 def paired_differences(
     truth: sparse.csr_array, systems: Mapping[str, sparse.csr_array], resamples: int, seed: int
-) -> list[dict[str, object]]:
+) -> list[dict[str, Any]]:
     """For each two systems and both F1s: the difference, its 95% interval, and a two-sided p."""
     cells = sparse.hstack(
         [part for marks in systems.values() for part in (truth.multiply(marks), marks, truth)]
@@ -33,7 +34,7 @@ def paired_differences(
         *np.moveaxis(np.vstack(totals).reshape(resamples + 1, len(systems), 3, -1), 2, 0)
     )
 
-    rows: list[dict[str, object]] = []
+    rows: list[dict[str, Any]] = []
     for measure, f1 in (("micro_f1", counts.pooled().f1), ("macro_f1", counts.f1.mean(axis=-1))):
         for (one, first), (other, second) in combinations(enumerate(systems), 2):
             observed, *_ = differences = f1[:, one] - f1[:, other]

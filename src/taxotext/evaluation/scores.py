@@ -25,7 +25,7 @@ class Counts(NamedTuple):
         each = (truth.multiply(predicted), predicted, truth)
         return cls(*(np.asarray(marks.sum(axis=0)) for marks in each))
 
-    def only(self, categories: np.ndarray) -> "Counts":
+    def only(self, categories: np.ndarray | slice) -> "Counts":
         return Counts(*(counts[..., categories] for counts in self))
 
     def pooled(self) -> "Counts":
@@ -70,7 +70,7 @@ def scores(outcome: Outcome, scored: np.ndarray | None = None) -> dict[str, floa
     scored = occurring(counts) if scored is None else scored
     wrong = (outcome.truth != outcome.predicted)[:, scored].sum(axis=1)
     return counts.only(scored).averages() | {
-        "hierarchical_f1": float(with_ancestors(outcome).only(np.s_[1:]).pooled().f1),  # type: ignore[arg-type]
+        "hierarchical_f1": float(with_ancestors(outcome).only(np.s_[1:]).pooled().f1),
         "accuracy": float(np.mean(wrong == 0)),
     }
 

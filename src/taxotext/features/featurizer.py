@@ -77,7 +77,8 @@ class Featurizer:
             int(np.count_nonzero(~is_pair)),
         )
         if isinstance(documents, Rows):
-            return fitted, fitted._vectorise(blocks, [fitted._by_id] * len(blocks), threads)
+            tables = [fitted._by_id] * len(blocks)
+            return fitted, fitted._vectorise(blocks, tables, threads, documents.values)
         table = np.zeros(len(keys), np.int32)
         table[kept] = features + 1
         return fitted, fitted._vectorise(blocks, [table[place] for place in places], threads)
@@ -116,20 +117,29 @@ class Featurizer:
         table[self.keys] = self.features + 1
         return table
 
-    def _vectorise(self, blocks: list[Rows], tables: list[np.ndarray], threads: int) -> Vectors:
+    def _vectorise(
+        self,
+        blocks: list[Rows],
+        tables: list[np.ndarray],
+        threads: int,
+        given: np.ndarray | None = None,
+    ) -> Vectors:
+        """`given` is all the blocks' values. If none is left out, they serve without a copy."""
         rules = self.idf, self.n_words, WEIGHTINGS[self.weighting]
-        if len(blocks) == 1:  # in one call, for the sake of a single document
-            return Vectors(*_vectors(tuple(blocks[0]), tables[0], *rules), len(self.idf))
+        if len(blocks) == 1 and given is None:  # in one call, for the sake of a single document
+            return Vectors._make((*_vectors(tuple(blocks[0]), tables[0], *rules), len(self.idf)))
         each = list(range(len(blocks)))
         lengths = list(thread_map(lambda at: _known(blocks[at], tables[at]), each, threads))
         starts, firsts = offsets(np.concatenate(lengths)), offsets([len(part) for part in lengths])
-        features, counts = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
+        features = np.empty(starts[-1], np.int32)
+        shared = given if given is not None and len(given) == len(features) else None
+        counts = np.empty(len(features), np.float32) if shared is None else shared
         arrays = starts, features, counts, np.empty_like(counts) if self.weighting else counts
-        list(
-            thread_map(
-                lambda at: _fill(arrays, firsts[at], blocks[at], tables[at], *rules), each, threads
-            )
-        )
+
+        def fill(at: int) -> None:
+            _fill(arrays, firsts[at], blocks[at], tables[at], *rules, shared is None)
+
+        list(thread_map(fill, each, threads))
         return Vectors(*arrays, len(self.idf))
 
 
@@ -170,11 +180,8 @@ def _key_frequencies(
         lambda bag: _frequencies(bag.rows, np.zeros(len(bag.keys), np.int32)), bags, threads
     )
     frequency = np.bincount(numbers, np.concatenate(list(parts)))
-    return (
-        keys[firsts],
-        frequency,
-        np.split(numbers, np.cumsum([len(bag.keys) for bag in bags])[:-1]),
-    )
+    ends = np.cumsum([len(bag.keys) for bag in bags])
+    return keys[firsts], frequency, np.split(numbers, ends[:-1])
 
 
 @kernel
@@ -190,7 +197,7 @@ def _known(rows: Rows, table: np.ndarray) -> np.ndarray:
     starts, columns, values = rows
     lengths = np.zeros(len(starts) - 1, np.int64)
     for row in range(len(lengths)):
-        length = 0
+        length = np.int64(0)
         for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             column = np.uint32(columns[entry])
             length += column < len(table) and table[column] != 0 and values[entry] != 0
@@ -208,7 +215,7 @@ def _vectors(
         starts[row + 1] = starts[row] + length
     features, counts = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
     arrays = starts, features, counts, np.empty_like(counts) if log_scale else counts
-    _fill(arrays, np.int64(0), rows, table, idf, n_words, log_scale)
+    _fill(arrays, np.int64(0), rows, table, idf, n_words, log_scale, np.bool_(True))
     return arrays
 
 
@@ -221,6 +228,7 @@ def _fill(
     idf: np.ndarray,
     n_words: int,
     log_scale: float,
+    copy: bool,
 ) -> None:
     """Write `rows` into the `arrays` of `Vectors`, from their row `first` on."""
     starts, columns, values = rows
@@ -230,7 +238,9 @@ def _fill(
         for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             column = np.uint32(columns[entry])
             if column < len(table) and table[column] != 0 and values[entry] != 0:
-                features[end], counts[end] = table[column] - 1, values[entry]
+                features[end] = table[column] - 1
+                if copy:
+                    counts[end] = values[entry]
                 end += np.uint64(1)
         if log_scale == 0:
             continue

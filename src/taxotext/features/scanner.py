@@ -24,9 +24,8 @@ _UNSPACED_SCRIPTS = (
 def _kind(code: int) -> int:
     group = unicodedata.category(chr(code))[0]
     if group == "L":
-        return (
-            _UNSPACED if unicodedata.name(chr(code), "").startswith(_UNSPACED_SCRIPTS) else _LETTER
-        )
+        name = unicodedata.name(chr(code), "")
+        return _UNSPACED if name.startswith(_UNSPACED_SCRIPTS) else _LETTER
     return {"N": _DIGIT, "M": _MARK}.get(group, _GAP)
 
 
@@ -62,7 +61,7 @@ def scan(texts: Sequence[str], digits: bool) -> Words:
 
 
 @inline
-def _character(text: np.ndarray, at: int) -> tuple[int, int]:
+def _character(text: np.ndarray, at: int) -> tuple[np.int64, int]:
     """The code point that starts at `at` with a byte above 127, and its length."""
     length = 2 if text[at] < 0xE0 else 3 if text[at] < 0xF0 else 4
     code = np.int64(text[at]) & (0x7F >> length)
@@ -87,10 +86,10 @@ def _scan(
     begins, ends = np.empty(room, np.int32), np.empty(room, np.int32)
     unseen, starts = np.empty(len(text) // 2, np.int32), np.zeros(len(bounds), np.int64)
     least = _DIGIT if digits else _LETTER
-    words = unknown = 0
+    words = unknown = np.int64(0)
     for document in range(len(bounds) - 1):
         at, stop = bounds[document], bounds[document + 1]
-        inside, unspaced_begin, unspaced_end = 0, -1, -1
+        inside, unspaced_begin, unspaced_end = np.int64(0), -1, -1
         while at < stop:
             byte = text[np.uint64(at)]
             if byte < 128:

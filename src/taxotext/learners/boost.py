@@ -83,10 +83,8 @@ def _candidates(
             elif uses[term] > uses[terms[table[slot]]]:
                 terms[table[slot]] = term
 
-    held, holders = (
-        np.empty(holder_starts[count], np.uint32),
-        np.empty(holder_starts[count], np.uint32),
-    )
+    held = np.empty(holder_starts[count], np.uint32)
+    holders = np.empty(holder_starts[count], np.uint32)
     held_starts, filled, end = np.zeros(len(documents) + 1, np.uint64), holder_starts.copy(), 0
     for place, row in enumerate(documents):
         for term in columns[starts[row] : starts[row + 1]]:
@@ -105,9 +103,9 @@ def _add(sums: np.ndarray, starts: np.ndarray, held: np.ndarray, document: int, 
 
 
 @kernel
-def _best_term(p1: np.ndarray, n1: np.ndarray, p: float, n: float) -> int:
+def _best_term(p1: np.ndarray, n1: np.ndarray, p: float, n: float) -> np.int64:
     # Z^2 >= P N (1 - max(P1 / P, N1 / N)), so only a term that holds enough weight can win.
-    best, least, p_bar, n_bar = 0, np.inf, -1.0, -1.0
+    best, least, p_bar, n_bar = np.int64(0), np.inf, -1.0, -1.0
     for first in range(np.uint64(0), np.uint64(len(p1)), np.uint64(_CHUNK)):
         hopeful = 0
         for offset in range(np.uint64(_CHUNK)):
@@ -116,9 +114,8 @@ def _best_term(p1: np.ndarray, n1: np.ndarray, p: float, n: float) -> int:
             continue
         for term in range(first, first + np.uint64(_CHUNK)):
             if p1[term] > p_bar or n1[term] > n_bar:
-                z = np.sqrt(abs(p1[term] * n1[term])) + np.sqrt(
-                    abs((p - p1[term]) * (n - n1[term]))
-                )
+                p0, n0 = p - p1[term], n - n1[term]
+                z = np.sqrt(abs(p1[term] * n1[term])) + np.sqrt(abs(p0 * n0))
                 if z < least:
                     share = 1 - z * z / (p * n)
                     best, least, p_bar, n_bar = np.int64(term), z, share * p, share * n

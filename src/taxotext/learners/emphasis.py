@@ -41,9 +41,9 @@ def _separation(rows: Rows, roles: np.ndarray, table: np.ndarray, inverse: np.nd
         positive = if_greater(load(spare, 0), zero, of_positives, zero)
         negative = if_greater(zero, load(spare, 0), of_negatives, zero)
         for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            at = np.int64(columns[entry]) * 2 * LANES
-            store(table, at, load(table, at) + positive)
-            store(table, at + LANES, load(table, at + LANES) + negative)
+            to = np.int64(columns[entry]) * 2 * LANES
+            store(table, to, load(table, to) + positive)
+            store(table, to + LANES, load(table, to + LANES) + negative)
     for at in range(0, len(table), 2 * LANES):
         true, false = load(table, at), load(table, at + LANES)
         gap = look_up(inverse, if_greater(true, top, top, true))

@@ -35,10 +35,8 @@ def _pruned(
         n_kept += any_greater(if_greater(weight, zero, weight, zero - weight), bar)
 
     starts, end = np.zeros(count + 1, np.int64), 0
-    columns, values = (
-        np.empty(n_kept * count + 1, np.int32),
-        np.empty(n_kept * count + 1, np.float32),
-    )
+    columns = np.empty(n_kept * count + 1, np.int32)
+    values = np.empty(n_kept * count + 1, np.float32)
     for lane in range(count):
         for feature in kept[:n_kept]:
             columns[end], values[end] = feature, weights[np.uint32(feature), lane]

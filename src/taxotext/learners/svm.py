@@ -6,6 +6,7 @@ feature that is always 1.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -69,7 +70,7 @@ def fit(
 @inline
 def _dot(
     weights: np.ndarray, stride: int, columns: np.ndarray, values: np.ndarray, begin: int, end: int
-):  # type: ignore[no-untyped-def]
+) -> Any:
     # Four sums, so that an addition need not wait for the one before.
     a = b = c = d = splat(0)
     at, stop, one = np.uint64(begin), np.uint64(end), np.uint64(1)
@@ -128,9 +129,8 @@ def _start(
         gain[lane] = 2 / both if stride > LANES and both > 0 else 1
     for row in order[:count]:
         role, length = load(state, row * _STATE + _ROLE), load(state, row * _STATE + _STEP)
-        store(
-            state, row * _STATE + _STEP, role * role / (length * load(gain, 0) + splat(1 + ridge))
-        )
+        curvature = length * load(gain, 0) + splat(1 + ridge)
+        store(state, row * _STATE + _STEP, role * role / curvature)
     return state, order[:count], gain, largest
 
 
@@ -154,9 +154,8 @@ def _solve(
     for _ in range(max_passes):
         for place in range(active - 1):
             random = random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            other = place + np.int64(
-                (random >> np.uint64(32)) * np.uint64(active - place) >> np.uint64(32)
-            )
+            ahead = (random >> np.uint64(32)) * np.uint64(active - place) >> np.uint64(32)
+            other = place + np.int64(ahead)
             order[place], order[other] = order[other], order[place]
         gap = dual = mean_bias = zero
         kept = 0

@@ -12,9 +12,8 @@ from taxotext.features.vectors import WEIGHTED, Vectors
 from taxotext.model.model import Model
 from taxotext.model.search import score_pairs
 
-Words = list[
-    tuple[str, float]
-]  # as written, with their contributions, from most for to most against
+# As written, with their contributions, from most for to most against.
+Words = list[tuple[str, float]]
 
 
 @dataclass(frozen=True)

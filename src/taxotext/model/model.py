@@ -19,7 +19,7 @@ from taxotext.model.search import accepted, score_pairs, search
 from taxotext.model.weights import Weights
 from taxotext.taxonomy import ROOT, Hierarchy, Taxonomy
 
-_MOST_DOCUMENTS, _MOST_SCORES = 1 << 14, 1 << 24  # in one block
+_MOST_DOCUMENTS, _MOST_SCORES = 1 << 15, 1 << 24  # in one block
 _LEAST_RANKING_BEAM = 10
 
 

@@ -98,7 +98,7 @@ def _heaviest(
                 at = 0
                 while 2 * at + 1 < size:
                     child = 2 * at + 1
-                    other = min(child + 1, size - 1)
+                    other = child + (child + 1 < size)
                     child += entries[np.uint64(first + other)] < entries[np.uint64(first + child)]
                     if entries[np.uint64(first + child)] >= posting:
                         break
@@ -152,16 +152,13 @@ def _nearest(
     index: Postings, weights: np.ndarray, rows: Rows, totals: np.ndarray, size: int, count: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     starts, end = np.zeros(len(rows.starts), np.int64), 0
-    columns, values = (
-        np.empty(len(starts) * count, np.int32),
-        np.empty(len(starts) * count, np.float32),
-    )
+    columns = np.empty(len(starts) * count, np.int32)
+    values = np.empty(len(starts) * count, np.float32)
     every = np.arange(size).astype(np.uint32)
     for row in range(len(starts) - 1):
         read, first, least = _add(index, weights, rows, row, totals), end, np.float32(0)
-        for column in (
-            every if 2 * read > size else _touched(index, rows, row, read, len(totals) - 1)
-        ):
+        changed = every if 2 * read > size else _touched(index, rows, row, read, len(totals) - 1)
+        for column in changed:
             total, totals[column] = totals[column], 0
             if total > least and column < size:
                 end += end - first < count

@@ -104,15 +104,13 @@ class Weights(NamedTuple):
     def family(self, tree: Hierarchy, parent: int) -> FamilyWeights:
         first, last = self.family_blocks[parent : parent + 2]
         starts = self.block_starts[first : last + 1]
-        values = (self.exact if self.is_exact[parent] else self.rounded)[
-            self.value_starts[parent] :
-        ]
+        values = self.exact if self.is_exact[parent] else self.rounded
         return FamilyWeights(
             Scoring(*self.scoring[parent].tolist()),
             self.block_ids[first:last],
             np.diff(starts),
             self.keys[starts[0] : starts[-1]],
-            values[: starts[-1] - starts[0]],
+            values[self.value_starts[parent] :][: starts[-1] - starts[0]],
             self.terms[tree.family(parent)],
         )
 
@@ -130,9 +128,8 @@ class Weights(NamedTuple):
         counted = (
             np.isin(vector.features, keys >> shift) if length == OWN_FEATURES else bool(length)
         )
-        return (weights * float(scale) + per_word * counted) * vector.rows(
-            family.scoring.view
-        ).values
+        values = vector.rows(family.scoring.view).values
+        return (weights * float(scale) + per_word * counted) * values
 
     def arrays(self, prefix: str) -> dict[str, np.ndarray]:
         kept = (name for name in self._fields if name != "value_starts")
@@ -150,7 +147,7 @@ class Weights(NamedTuple):
         scoring = stored.array(f"{prefix}.scoring", np.int8, length=3 * tree.size)
         check_starts(family_blocks, len(ids), prefix)
         check_starts(starts, len(keys), prefix)
-        check_range(ids, 2**31, prefix)
+        check_range(np.diff(starts) - 1, 1 << 16, prefix)  # no block is empty
         check_range(scoring, 3, prefix)
         check_finite(np.append(terms[:, ::2], terms[terms[:, 1] != NEVER, 1]), prefix)
         sizes = np.diff(starts[family_blocks])

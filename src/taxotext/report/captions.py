@@ -17,4 +17,5 @@ def caption(results: Results, name: str) -> str:
     datasets = results.datasets(name)
     own, title = (RCV1, "RCV1-v2") if name.startswith("paper1") else (DMOZ, "DMOZ-2011")
     absent = f" {title} was not run." * (own not in datasets and name != "paper1-figure2")
-    return f"{_CAPTIONS[name].format(**results.config['policies']['sweep'])}: {listing(datasets)}.{absent}"
+    shown = _CAPTIONS[name].format(**results.config["policies"]["sweep"])
+    return f"{shown}: {listing(datasets)}.{absent}"

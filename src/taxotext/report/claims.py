@@ -51,9 +51,8 @@ def _won_by(allowed: tuple[str, ...], *measures: str) -> Callable[[Scores], Find
             for contest, policy in winners.items()
             if policy not in allowed
         ]
-        return not lost, "; ".join(
-            [f"{len(winners) - len(lost)} of {len(winners)}", *lost[:2]]
-        ) + "; ..." * (len(lost) > 2)
+        shown = [f"{len(winners) - len(lost)} of {len(winners)}", *lost[:2]]
+        return not lost, "; ".join(shown) + "; ..." * (len(lost) > 2)
 
     return test
 
@@ -71,9 +70,8 @@ def _siblings_within(key: str, allowed: float) -> Callable[[Scores], Finding]:
     def test(scores: Scores) -> Finding:
         means = {policy: _mean(scores, key, policies=(policy,)) for policy in _POLICIES}
         ours, rival = means.pop("siblings"), max(means, key=means.__getitem__)
-        return ours >= means[
-            rival
-        ] - allowed, f"{ours:.3f}; {policy_name(rival)} {means[rival]:.3f}"
+        evidence = f"{ours:.3f}; {policy_name(rival)} {means[rival]:.3f}"
+        return ours >= means[rival] - allowed, evidence
 
     return test
 

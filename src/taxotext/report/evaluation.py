@@ -68,10 +68,12 @@ def evaluation_tables(model: Model, outcome: Outcome) -> list[Table]:
         summary_table(outcome),
         Table("Scores by level", ["level", "categories", *map(heading, measures)], levels),
         Table(
-            "Accuracy against coverage: the documents with a label that sure, and how many of those labels are right",
+            "Accuracy against coverage",
             ["min confidence", "coverage", "accuracy"],
             covered,
-            "" if model.reranker else "This learner's confidences rank, but are not probabilities.",
+            "Coverage: documents with a label that sure. Accuracy: how many such labels are right."
+            + "\nThis learner's confidences rank, but are not probabilities."
+            * (not model.reranker),
         ),
         Table("Worst confusions", ["documents", "true label", "predicted"], confused),
     ]

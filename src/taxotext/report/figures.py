@@ -74,13 +74,7 @@ def _tau(axes: Axes, stored: Any) -> None:
             abs(point[0] - x) > 0.16 * width or abs(point[1] - y) > 0.1 * height for x, y in named
         ):
             named.append(point)
-            text = (
-                "naive Bayes"
-                if at == 0
-                else "SVM"
-                if at == len(rows) - 1
-                else f"τ={rows[at]['tau']}"
-            )
+            text = {0: "naive Bayes", len(rows) - 1: "SVM"}.get(at, f"τ={rows[at]['tau']}")
             offset = (6, -9) if at < len(rows) - 1 else (2, 5)
             axes.annotate(text, point, xytext=offset, textcoords="offset points", fontsize=8)
     axes.margins(y=0.15)
@@ -101,21 +95,16 @@ def draw(results: Results, name: str, paths: Sequence[Path]) -> None:
     columns = min(len(datasets), 2)
     rows = -(-len(datasets) // columns)
     with matplotlib.rc_context(STYLE):
-        figure, legend = Figure((1 + 3.3 * columns, 0.4 + 2.6 * rows), layout="constrained"), {}
+        figure = Figure((1 + 3.3 * columns, 0.4 + 2.6 * rows), layout="constrained")
+        lines: dict[str, Any] = {}
         for place, dataset in enumerate(datasets, 1):
             axes = figure.add_subplot(rows, columns, place, title=dataset)
             _PANELS[name](axes, results.read(dataset, str(FIGURES[name].file)))
-            legend |= {
-                label: line for line, label in zip(*axes.get_legend_handles_labels(), strict=True)
-            }
-        if legend:
-            labels = sorted(legend, key=lambda label: COLOURS.index(legend[label].get_color()))
-            figure.legend(
-                [legend[label] for label in labels],
-                labels,
-                loc="outside lower center",
-                ncols=2 * columns,
-            )
+            handles, labels = axes.get_legend_handles_labels()
+            lines.update(zip(labels, handles, strict=True))
+        if lines:
+            shown = sorted(lines.values(), key=lambda line: COLOURS.index(line.get_color()))
+            figure.legend(handles=shown, loc="outside lower center", ncols=2 * columns)
         save(figure, paths)
 
 

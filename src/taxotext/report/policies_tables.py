@@ -169,7 +169,7 @@ def significance(results: Results, datasets: list[str]) -> Table:
         f"Differences between policies on {listing(datasets)}.",
         ["data set", "learner", "difference", *columns],
         rows,
-        f"Paired bootstrap over the test documents, {stored['resamples']:,} resamples. Low and high "
-        "bound an uncorrected 95% interval. p is two-sided, with Holm's correction for all the "
-        "tests on a data set. Bold marks p below 0.05.",
+        f"Paired bootstrap over the test documents, {stored['resamples']:,} resamples. Low and "
+        "high bound an uncorrected 95% interval. p is two-sided, with Holm's correction for all "
+        "the tests on a data set. Bold marks p below 0.05.",
     )

@@ -95,7 +95,7 @@ class Results:
         return self.config["policies"]["policies"]
 
     def held_out(self, datasets: list[str]) -> str:
-        """A sentence that names the data sets whose test documents come from their training files."""
+        """A sentence on the data sets whose test documents come from their training files."""
         corpora = {name: plan.corpus_of(self.config, name) for name in datasets}
         split = [
             f"{corpus.get('holdout', 0.1):.0%} of {name}"

@@ -41,8 +41,9 @@ def _auto(results: Results, datasets: list[str]) -> Table:
             "training (CPU s)",
         ],
         rows,
-        "Each of paper 1's learners has the policy, and paper 2 the variant, with the best micro F1 "
-        f"on the test set, which favours them. Accuracy is exact match.{results.held_out(datasets)}",
+        "Each of paper 1's learners has the policy, and paper 2 the variant, with the best micro "
+        "F1 on the test set, which favours them. Accuracy is exact match."
+        + results.held_out(datasets),
     )
 
 

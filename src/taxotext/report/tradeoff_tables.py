@@ -12,10 +12,8 @@ def _on(datasets: list[str]) -> str:
 
 
 def table1(results: Results, datasets: list[str]) -> Table:
-    each, compared = (
-        [results.read(name, ANALYSIS)["properties"] for name in datasets],
-        DMOZ in datasets,
-    )
+    each = [results.read(name, ANALYSIS)["properties"] for name in datasets]
+    compared = DMOZ in datasets
     rows: list[list[Cell]] = [
         [
             name,

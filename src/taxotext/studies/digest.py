@@ -25,7 +25,7 @@ def _file(module: str) -> Path | None:
 @cache
 def _imports(module: str) -> set[str]:
     found = set()
-    for line in _IMPORT.findall(text(module)):
+    for line in _IMPORT.findall(_text(module)):
         statement = ast.parse(line.strip()).body[0]
         assert isinstance(statement, ast.ImportFrom)
         found |= {
@@ -36,7 +36,7 @@ def _imports(module: str) -> set[str]:
 
 
 @cache
-def text(module: str) -> str:
+def _text(module: str) -> str:
     paths = [
         *filter(None, [_file(module)]),
         *sorted(_SOURCE.glob(_READS[module]) if module in _READS else ()),
@@ -56,4 +56,4 @@ def reached(*modules: str) -> set[str]:
 
 @cache
 def digest(*modules: str) -> str:
-    return hashlib.sha256("".join(map(text, sorted(reached(*modules)))).encode()).hexdigest()[:16]
+    return hashlib.sha256("".join(map(_text, sorted(reached(*modules)))).encode()).hexdigest()[:16]

@@ -33,9 +33,8 @@ def predict_test(
         began = process_seconds()
         answers.append(model.predict(vectors, threads=threads))
         seconds += process_seconds() - began
-    return Outcome(
-        problem.taxonomy, problem.truth, Rows.stack(answers).take(problem.tested)
-    ), seconds
+    tested = Rows.stack(answers).take(problem.tested)
+    return Outcome(problem.taxonomy, problem.truth, tested), seconds
 
 
 def trained_leaves(problem: store.Problem) -> np.ndarray:
@@ -70,10 +69,8 @@ def evaluate(
     metrics |= read_json(record)["metrics"]
     metrics |= {"predict_seconds": seconds, "model_bytes": model_file.stat().st_size}
 
-    spelled, columns = (
-        Spellings(model.taxonomy, model.conventions),
-        ["row", "labels", "confidences"],
-    )
+    spelled = Spellings(model.taxonomy, model.conventions)
+    columns = ["row", "labels", "confidences"]
     with open_writer(outputs["predictions"]) as write:
         for first in range(0, outcome.size, _ROWS_AT_ONCE):
             last = min(first + _ROWS_AT_ONCE, outcome.size)

@@ -19,8 +19,8 @@ def job(snakemake: Any) -> Iterator[None]:
     log, began = logging.getLogger("taxotext"), time.perf_counter()
     console = logging.StreamHandler()
     console.setLevel(logging.WARNING)
-    handlers = [logging.FileHandler(Path(snakemake.log[0]), "w", encoding="utf-8"), console]
-    logging.basicConfig(format="%(message)s", handlers=handlers)
+    file = logging.FileHandler(Path(snakemake.log[0]), "w", encoding="utf-8")
+    logging.basicConfig(format="%(message)s", handlers=[file, console])
     logging.captureWarnings(True)
     log.setLevel(logging.INFO)
     log.info("%s %s, on %d threads", snakemake.rule, dict(snakemake.wildcards), snakemake.threads)

@@ -29,10 +29,8 @@ def sweep_k(
     """Counts are pooled over the folds, so that a fold with no test document of a rare category
     does not score it as perfect.
     """
-    problem, featurizer = (
-        store.read_problem(task_file),
-        store.read_featurizer(folder / "featurizer"),
-    )
+    problem = store.read_problem(task_file)
+    featurizer = store.read_featurizer(folder / "featurizer")
     task, counts = problem.task, store.read_vectors(folder / "train.vectors").rows(COUNTS)
     store.check_together(task, counts.size)
     ks, size = list(range(1, max_k + 1)), task.taxonomy.size

@@ -83,6 +83,7 @@ def variant_of(config: Config, variant: str) -> tuple[str, dict[str, Any]]:
 
 def cell_of(config: Config, dataset: str, path: str) -> Cell:
     first, _, second = path.partition("/")
+    given: dict[str, Any]
     if first == "auto":
         learner, given, view, written = "auto", {}, "auto", "siblings"
     elif first == "tradeoff":
@@ -109,11 +110,9 @@ def cells_of(config: Config, study: str) -> list[str]:
         return [
             f"{learner}/{policy}" for learner in grid["learners"] for policy in grid["policies"]
         ]
-    return (
-        [f"tradeoff/{each}" for each in config["tradeoff"]["variants"]]
-        if study == "tradeoff"
-        else ["auto"]
-    )
+    if study == "tradeoff":
+        return [f"tradeoff/{each}" for each in config["tradeoff"]["variants"]]
+    return ["auto"]
 
 
 def studies_of(config: Config, dataset: str) -> list[str]:

@@ -24,10 +24,8 @@ def preprocess(
     folder: Path,
     threads: int,
 ) -> None:
-    corpus, keep = (
-        open_corpus(spec, files_of(status), threads=threads),
-        spec.get("keep_unlabelled", False),
-    )
+    corpus = open_corpus(spec, files_of(status), threads=threads)
+    keep = spec.get("keep_unlabelled", False)
     train = pipeline.usable(corpus.train, keep)
     settings = plan.resolve("auto" if features == "auto" else "svm", "siblings", given)
     featurizer, vectors = pipeline.fit_features(train.documents, settings, threads)
@@ -44,7 +42,8 @@ def preprocess(
         store.write_vectors(folder / f"test-{number:06}.vectors", test_vectors)
         kinds["test"] += [distinct.setdefault(row, len(distinct)) for row in block.labels]
 
-    arrays, facts = {part: np.array(rows, np.int32) for part, rows in kinds.items()}, {}
+    arrays = {part: np.array(rows, np.int32) for part, rows in kinds.items()}
+    facts: dict[str, Any] = {}
     if taxonomy := corpus.taxonomy:
         edges, facts = tree_contents(taxonomy, taxonomy, np.arange(taxonomy.size, dtype=np.int32))
         arrays |= edges

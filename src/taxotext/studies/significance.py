@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,8 @@ def compare_policies(
     output: Path,
 ) -> None:
     """`answers` is by cell. The correction is for all the tests on this data set."""
-    problem, rows = store.read_problem(task_file), []
+    problem = store.read_problem(task_file)
+    rows: list[dict[str, Any]] = []
     truth, width = problem.truth, problem.taxonomy.size
     for learner in dict.fromkeys(cell.split("/")[0] for cell in answers):
         systems = {}

@@ -126,20 +126,14 @@ def _accuracy_by_level(pure: Pure, folder: Path) -> list[dict[str, Any]]:
         choosing = np.flatnonzero(pure.choices[tree.home[steps]] > 1)
         pieces = int(pure.choices[tree.home[steps]].sum()) // _PAIRS_AT_ONCE + 1
         for some in np.array_split(choosing, pieces):
-            options, levels = (
-                children.take(tree.home[steps[some]]),
-                tree.depth[tree.home[steps[some]]] + 1,
-            )
+            options = children.take(tree.home[steps[some]])
+            levels = tree.depth[tree.home[steps[some]]] + 1
             np.add.at(totals[0], levels, 1)
             for total, model in zip(totals[1:], (pure.svm, pure.nb), strict=True):
-                found = score_pairs(
-                    tree, model.weights, vectors, documents[some][options.owners()], options.columns
-                )[0]
-                np.add.at(
-                    total,
-                    levels,
-                    options._replace(values=found).ranked().head(1).columns == steps[some],
-                )
+                pairs = documents[some][options.owners()], options.columns
+                found = score_pairs(tree, model.weights, vectors, *pairs)[0]
+                best = options._replace(values=found).ranked().head(1).columns
+                np.add.at(total, levels, best == steps[some])
     return [
         {"level": level, "documents": int(count), "svm": svm / count, "nb": nb / count}
         for level, (count, svm, nb) in enumerate(totals.T.tolist())

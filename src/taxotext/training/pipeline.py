@@ -81,11 +81,8 @@ def fit_features(
 
 
 def select_negatives(task: Task, vectors: Vectors, settings: Settings, threads: int) -> Negatives:
-    return (
-        POLICIES[settings.policy]
-        .load()
-        .select(task, vectors, threads, **settings.policy_parameters)
-    )
+    policy = POLICIES[settings.policy].load()
+    return policy.select(task, vectors, threads, **settings.policy_parameters)
 
 
 def fit_families(

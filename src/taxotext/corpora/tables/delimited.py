@@ -47,7 +47,7 @@ def read_delimited(stream: Stream, wanted: Sequence[str]) -> Table:
     padded = f"{separator} " in below[0]
     grid = split_rows(stream.name, chain(below, lines), separator, row + 1, padded)
     number, _ = next(grid)
-    return from_grid(stream.name, chain([(number, header)], grid), wanted)
+    return from_grid(stream.name, chain([(number, header)], grid), wanted, quoted=True)
 
 
 def split_rows(

@@ -83,8 +83,13 @@ def find_header(
     return reading, row
 
 
-def from_grid(name: str, grid: Iterator[tuple[int, Cells]], wanted: Sequence[str]) -> Table:
-    """The table whose header is the first of the numbered rows in `grid`."""
+def from_grid(
+    name: str, grid: Iterator[tuple[int, Cells]], wanted: Sequence[str], quoted: bool = False
+) -> Table:
+    """The table whose header is the first of the numbered rows in `grid`.
+
+    With `quoted`, a lone empty cell was written as "": in a table of one column, an empty text.
+    """
     columns: dict[str, None] = {}
     for place, cell in enumerate(next(grid)[1], 1):
         column = as_name(cell) or f"column {place}"
@@ -102,7 +107,7 @@ def from_grid(name: str, grid: Iterator[tuple[int, Cells]], wanted: Sequence[str
                     f"{name}, row {number} has {len(cells)} cells, and the header has {width}. "
                     "Put double quotes around a cell that holds the separator."
                 )
-            if not is_blank(cells):
+            if not is_blank(cells) or (quoted and width == 1 and cells == [""]):
                 filled = chain(cells, repeat("")) if len(cells) < width else cells
                 yield number, dict(zip(columns, filled, strict=False))
 

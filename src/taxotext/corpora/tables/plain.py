@@ -15,9 +15,7 @@ _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 def read_lines(stream: Stream) -> Table:
     numbered = enumerate(stream.lines(), 1)
     rows: Iterator[tuple[int, Record]] = (
-        (number, {"id": number, "text": line.rstrip("\r\n")})
-        for number, line in numbered
-        if not line.isspace()
+        (number, {"id": number, "text": line.rstrip("\r\n")}) for number, line in numbered
     )
     return Table(stream.name, ["id", "text"], rows)
 

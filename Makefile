@@ -1,0 +1,47 @@
+# `make` reproduces the papers, `make test` checks the code, and `make bench` times it.
+
+PYTHON ?= python3
+CORES ?= 8
+BIN := .venv/bin
+INSTALLED := .venv/installed
+PEERS := .venv-peers
+
+.PHONY: all install test lint bench pins
+
+all: $(INSTALLED)
+	$(BIN)/snakemake --cores $(CORES)
+
+install: $(INSTALLED)
+
+$(INSTALLED): envs/requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or later: make PYTHON=python3.11")'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --requirement envs/requirements.txt
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation --editable .
+	touch $@
+
+test: lint
+	TAXOTEXT_OFFLINE=1 $(BIN)/pytest --numprocesses auto --dist loadgroup
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt --check Snakefile workflow/rules
+	TAXOTEXT_OFFLINE=1 $(BIN)/snakemake --lint
+
+# PARTS picks some: make bench PARTS="race text". docs/performance.md lists them.
+bench: $(INSTALLED) $(PEERS)/installed
+	TAXOTEXT_OFFLINE=1 $(BIN)/python benchmarks/run.py --peers $(PEERS)/bin/python $(PARTS)
+
+# The peers need an older NumPy. PECOS's other dependencies are for its neural models.
+$(PEERS)/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --requirement $<
+	touch $@
+
+# After a change to the dependencies. Needs uv, and envs/taxotext.yaml must then follow.
+pins:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file envs/requirements.txt

@@ -1,0 +1,3 @@
+from taxotext.cli import main
+
+main()

@@ -1,0 +1,119 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse, stats
+from sklearn import metrics
+
+from taxotext.compute.rows import Rows
+from taxotext.evaluation.bootstrap import holm, paired_differences
+from taxotext.evaluation.confidence import calibration_error, coverage
+from taxotext.evaluation.errors import confusions, disagreements
+from taxotext.evaluation.outcome import Outcome, encode_truth
+from taxotext.evaluation.scores import by_category, by_level, scores
+from taxotext.taxonomy import LabelSyntax, Taxonomy
+
+TAXONOMY = Taxonomy.from_paths(["a > x", "a > y", "b > z"])
+
+
+def outcome(*rows):
+    """From (true label, predicted label, confidence)."""
+    truth, given, confidences = zip(*rows, strict=True)
+    nodes = [TAXONOMY.find(LabelSyntax().parse(label)[0]) for label in given]
+    extended, marks = encode_truth(TAXONOMY, [LabelSyntax().parse(label) for label in truth], False)
+    return Outcome(extended, marks, Rows.of(range(len(rows) + 1), nodes, confidences))
+
+
+FOUR = outcome(
+    ("a > x", "a > x", 0.95),
+    ("a > x", "a > y", 0.85),
+    ("b > z", "a > y", 0.25),
+    ("b > z", "b > z", 0.25),
+)
+
+
+@given(st.integers(0, 999))
+def test_flat_scores_are_scikit_learns(seed):
+    flat = Taxonomy.from_paths("abcdef")
+    truth, predicted = np.random.default_rng(seed).random((2, 12, 7)) < [
+        0,
+        0,
+        0.05,
+        0.1,
+        0.3,
+        0.5,
+        0.9,
+    ]
+    ours = scores(
+        Outcome(flat, sparse.csr_array(truth), Rows.from_matrix(predicted)), np.arange(1, 7)
+    )
+    for mean in ("micro", "macro"):
+        expected = metrics.precision_recall_fscore_support(
+            truth[:, 1:], predicted[:, 1:], average=mean, zero_division=1
+        )
+        assert [ours[f"{mean}_{name}"] for name in ("precision", "recall", "f1")] == pytest.approx(
+            expected[:3]
+        )
+    assert ours["accuracy"] == pytest.approx(metrics.accuracy_score(truth, predicted))
+
+
+def test_hierarchical_scores_count_ancestors():
+    assert scores(FOUR)["hierarchical_f1"] == pytest.approx(5 / 8)
+    assert [row["micro_f1"] for row in by_level(FOUR)] == pytest.approx([3 / 4, 2 / 4])
+    first = by_category(FOUR, np.arange(6))[0]
+    assert (first["category"], first["true_positives"], first["false_positives"]) == ("a", 2, 1)
+
+
+def test_a_label_that_only_the_test_set_has_is_a_miss_in_the_macro_average():
+    found = scores(outcome(("a > x", "a > x", 1), ("a > new", "a > x", 1)))
+    assert (found["accuracy"], found["macro_f1"]) == pytest.approx((0.5, (2 / 3 + 0) / 2))
+
+
+def test_confidence_measures():
+    assert calibration_error(FOUR) == pytest.approx((0.05 + 0.85 + 0.5) / 4)
+    rows = {row["min_confidence"]: (row["coverage"], row["accuracy"]) for row in coverage(FOUR)}
+    assert (rows[0], rows[0.5], rows[0.9]) == ((1, 0.5), (0.5, 0.5), (0.25, 1))
+    assert 0.99 not in rows
+
+
+def test_confusions_and_disagreements():
+    names = [
+        (TAXONOMY.names[true], TAXONOMY.names[given], count)
+        for true, given, count in confusions(FOUR, 5)
+    ]
+    assert names == [("x", "y", 1), ("z", "y", 1)]
+    assert disagreements(FOUR).tolist() == [1]
+
+
+def test_the_bootstrap_interval_is_scipys():
+    random = np.random.default_rng(0)
+    truth = random.random((400, 4)) < 0.3
+    systems = {
+        name: truth ^ (random.random(truth.shape) < noise)
+        for name, noise in (("good", 0.1), ("bad", 0.16))
+    }
+    marks = {name: sparse.csr_array(each) for name, each in systems.items()}
+    micro, macro = paired_differences(sparse.csr_array(truth), marks, 4000, 0)
+
+    def difference(rows):
+        good, bad = (
+            2 * (truth & each)[rows].sum() / (truth[rows].sum() + each[rows].sum())
+            for each in systems.values()
+        )
+        return good - bad
+
+    oracle = stats.bootstrap(
+        (np.arange(400),), difference, n_resamples=4000, method="percentile", rng=random
+    )
+    assert (micro["low"], micro["high"]) == pytest.approx(oracle.confidence_interval, abs=0.004)
+    expected = [metrics.f1_score(truth, each, average="macro") for each in systems.values()]
+    assert macro["difference"] == pytest.approx(expected[0] - expected[1])
+    assert micro["p"] < 0.01
+    same = paired_differences(
+        sparse.csr_array(truth), {"one": marks["bad"], "other": marks["bad"]}, 100, 0
+    )
+    assert [row["p"] for row in same] == [1, 1]
+
+
+def test_holms_correction():
+    assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])

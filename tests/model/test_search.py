@@ -1,0 +1,77 @@
+import numpy as np
+import plain
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from made_up import problem
+
+from taxotext.compute.rows import Rows
+from taxotext.compute.sums import unit_rows
+from taxotext.learners import LEARNERS
+from taxotext.model.postings import Postings
+from taxotext.model.search import search
+
+seeds = st.integers(0, 9999)
+learners = st.sampled_from(["svm", "nb", "boost"])
+
+
+@given(seeds, st.booleans(), learners)
+def test_threshold_search_is_the_plain_recursion(seed, dag, learner):
+    made = problem(seed, dag, multilabel=True)
+    model, graph = made.train(learner, search="threshold"), plain.Graph(made.task)
+    found = model.decide(made.vectors)
+    for document, scores in enumerate(made.scores(model)):
+        assert sorted(found.row(document)) == sorted(plain.accepted_leaves(graph, scores))
+
+
+@given(seeds, learners)
+def test_a_beam_of_one_takes_the_best_child(seed, learner):
+    made = problem(seed, inner_labels=True)
+    model, graph = made.train(learner), plain.Graph(made.task)
+    expected = [plain.greedy_leaf(graph, scores) for scores in made.scores(model)]
+    assert model.decide(made.vectors).columns.tolist() == expected
+
+
+@given(seeds, st.booleans())
+def test_a_full_beam_finds_the_best_path(seed, dag):
+    made = problem(seed, dag)
+    model, graph = made.train("svm"), plain.Graph(made.task)
+    documents, _, found = search(model.tree, model.weights, made.vectors, 1000)
+    best = found[documents.searchsorted(np.arange(made.vectors.size))]
+    np.testing.assert_allclose(
+        best, [plain.best_path(graph, row) for row in made.scores(model)], atol=1e-4
+    )
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("multilabel", [False, True])
+@pytest.mark.parametrize("top_k", [None, 12])
+def test_a_document_scores_the_same_alone_in_a_batch_and_on_threads(learner, multilabel, top_k):
+    made = problem(1, multilabel=multilabel, documents=300, categories=30, inner_labels=True)
+    model, documents = made.train(learner), made.dataset.documents
+    batch = model.predict(documents, top_k)
+    alone = Rows.stack([model.predict(documents.span(at, at + 1), top_k) for at in range(300)])
+    for other in (alone, model.predict(documents, top_k, threads=3)):
+        assert all(map(np.array_equal, batch, other))
+
+
+@given(seeds, st.sampled_from([3, 1000]), st.sampled_from([20, 3000]))
+def test_postings_give_the_cosines_of_each_terms_heaviest_entries(seed, keep, size):
+    random = np.random.default_rng(seed)
+    dense = random.normal(size=(size, 15)) * (random.random((size, 15)) < 6 / size + 0.01)
+    rows = unit_rows(Rows.from_matrix(dense))
+    index, unit = Postings.build(rows, np.arange(size), 15, keep), rows.to_scipy(15).toarray()
+    held = np.array([index.weights(np.arange(15), column) for column in range(min(size, 20))])
+    np.testing.assert_allclose(held[held != 0], unit[:20][held != 0], atol=0.01)
+    bars = np.sort(np.abs(unit), axis=0)[-min(keep, size)]
+    assert held[np.abs(unit[:20]) > bars + 0.02].all()
+    assert (np.count_nonzero(held, axis=0) <= keep).all()
+
+    queries = unit_rows(Rows.from_matrix(random.random((3, 15))))
+    asked = np.tile(np.arange(size, dtype=np.int32), 3)
+    cosines = index.cosines(queries, size, np.arange(4) * size, asked).reshape(3, size)
+    np.testing.assert_allclose(cosines[:, :20], queries.to_scipy(15) @ held.T, atol=1e-5)
+    nearest = index.nearest(queries, size, 4)
+    for row, each in enumerate(cosines):
+        best = np.sort(each[each > 0])[::-1][:4]
+        np.testing.assert_allclose(each[nearest.row(row)], best, atol=1e-6)
