@@ -6,7 +6,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 PEERS := .venv-peers
 
-.PHONY: all install test lint bench pins
+.PHONY: all install test test-slurm lint bench pins
 
 all: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES)
@@ -22,6 +22,9 @@ $(INSTALLED): envs/requirements.txt pyproject.toml
 
 test: lint
 	TAXOTEXT_OFFLINE=1 $(BIN)/pytest --numprocesses auto --dist loadgroup
+
+test-slurm: $(INSTALLED)
+	tests/slurm/check
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,29 +1,41 @@
 """taxotext and its peers, on the same vectors and taxonomy, taking turns in one run."""
 
 import json
-import os
-import signal
-import subprocess
 import sys
 from pathlib import Path
+from statistics import median
 
 import numpy as np
+import synthetic
+from measure import THREADS, corpus, last_line, spread
 from scipy import sparse
 
+from taxotext.corpora.catalog import open_corpus
 from taxotext.features.vectors import WEIGHTED
+from taxotext.report.table import Table
 from taxotext.settings import Settings
 from taxotext.training import pipeline
 
 CONTENDER = Path(__file__).with_name("contender.py")
+OURS, PEERS = ("taxotext", "auto"), ("PECOS", "napkinXC")
 HICLASS_SECONDS = 300
+# Each measurement's title, and its unit in seconds or bytes.
+COSTS = {
+    "train_seconds": ("train (s)", 1),
+    "beam_1_seconds": ("predict, beam 1 (µs a document)", 1e-6),
+    "beam_10_seconds": ("predict, beam 10 (µs a document)", 1e-6),
+    "one_seconds": ("predict one vector (µs)", 1e-6),
+    "model_bytes": ("model (MB)", 1e6),
+    "peak_bytes": ("peak memory in training (MB)", 1e6),
+}
 
 
-def prepare(corpus, folder):
+def _prepare(corpus, folder):
     """Write the corpus as ltc vectors, stemmed and stopped, with features in no helpful order."""
     folder.mkdir(parents=True, exist_ok=True)
     settings = Settings.resolve("svm", language="porter")
     taxonomy = pipeline.build_task(corpus.train, corpus.taxonomy).taxonomy
-    featurizer, vectors = pipeline.fit_features(corpus.train.documents, settings, 2)
+    featurizer, vectors = pipeline.fit_features(corpus.train.documents, settings, THREADS)
     blocks = list(corpus.test_blocks())
     shuffled = np.random.default_rng(0).permutation(vectors.width).astype(np.int32)
     for part, datasets, parts in (
@@ -36,33 +48,56 @@ def prepare(corpus, folder):
         labels = taxonomy.encode([row for dataset in datasets for row in dataset.labels])
         np.save(folder / f"{part}-labels.npy", labels.indices)
     np.save(folder / "parent.npy", taxonomy.home)
+    return folder
 
 
-def turn(system, step, folder, peers_python, limit=None):
-    """What one process measured, or nothing if it ran past `limit` seconds."""
-    python = sys.executable if system in ("taxotext", "auto") else peers_python
-    command = [python, CONTENDER, system, step, folder]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, start_new_session=True
-    ) as run:
-        try:
-            output = run.communicate(timeout=limit)[0]
-        except subprocess.TimeoutExpired:
-            return {}
-        finally:
-            if run.poll() is None:
-                os.killpg(run.pid, signal.SIGKILL)
-    if run.returncode:
-        raise subprocess.CalledProcessError(run.returncode, command)
-    return json.loads(output.splitlines()[-1])
+def _turn(system, step, folder, peers, limit=None):
+    python = sys.executable if system in OURS else peers
+    return last_line([python, CONTENDER, system, step, folder], limit)
 
 
-def race(folder, peers_python, rounds, systems=("taxotext", "auto", "PECOS", "napkinXC")):
-    """For each system, its measurements in each round."""
-    measured = {system: [] for system in systems}
+def leads(measured, key):
+    """For each round: how many times taxotext's cost the better peer has."""
+    rounds = zip(measured["taxotext"], *(measured[peer] for peer in PEERS), strict=True)
+    return [min(peer[key] for peer in peers) / ours[key] for ours, *peers in rounds]
+
+
+def _race(name, folder, peers, rounds, real):
+    measured = {system: [] for system in (*OURS, *PEERS)}
     for _ in range(rounds):
-        for system in systems:
-            steps = [turn(system, step, folder, peers_python) for step in ("train", "predict")]
-            measured[system].append(steps[0] | steps[1])
-            print(folder.name, system, measured[system][-1], file=sys.stderr, flush=True)
-    return measured
+        for system, results in measured.items():
+            train, predict = (_turn(system, step, folder, peers) for step in ("train", "predict"))
+            results.append(train | predict)
+    folder.with_name(f"{name}.race.json").write_text(json.dumps(measured))
+
+    def medians(key, unit, style):
+        values = (median(each[key] for each in results) for results in measured.values())
+        return [format(value / unit, style) for value in values]
+
+    rows = [
+        [title, *medians(key, unit, ",.1f"), spread(leads(measured, key))]
+        for key, (title, unit) in COSTS.items()
+    ]
+    for beam in (1, 10) if real else ():
+        rows.append([f"accuracy, beam {beam}", *medians(f"beam_{beam}_accuracy", 1, ".3f"), ""])
+    columns = ["", "svm", "auto", *PEERS, "better peer / svm"]
+    return [Table(f"{name}: medians of {rounds} rounds", columns, rows)]
+
+
+def uscode(folder, peers):
+    return _race("uscode", _prepare(corpus("uscode"), folder / "uscode"), peers, 5, real=True)
+
+
+def dmoz(folder, peers):
+    files = {path.name: path for path in synthetic.full_size("dmoz-sized", folder).iterdir()}
+    spec = {"format": "lshtc", "train": "train.txt", "test": "test.txt"}
+    read = open_corpus(spec | {"taxonomy": "hierarchy.txt"}, files, threads=THREADS)
+    return _race("dmoz-sized", _prepare(read, folder / "dmoz"), peers, 2, real=False)
+
+
+def hiclass(folder, peers):
+    vectors, rows = _prepare(corpus("uscode"), folder / "uscode"), []
+    for system in ("taxotext", "HiClass"):
+        found = _turn(system, "train", vectors, peers, HICLASS_SECONDS)
+        rows.append([system, f"{found['train_seconds']:.1f}" if found else f"> {HICLASS_SECONDS}"])
+    return [Table("Training on uscode", ["", "seconds"], rows)]

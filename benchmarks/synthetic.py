@@ -1,23 +1,19 @@
-"""Seeded corpora of a given shape. They measure time and memory, and say nothing of accuracy.
-
-python benchmarks/synthetic.py dmoz|rcv1 FOLDER   writes a full-size corpus in its official layout
-"""
+"""Seeded corpora of a given shape. They measure time and memory, and say nothing of accuracy."""
 
 import gzip
-import sys
+import shutil
+import zipfile
 from dataclasses import dataclass
 from itertools import islice, pairwise
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from measure import MIRROR
 from scipy import sparse
 
 from taxotext.corpora import rcv1
 from taxotext.files import atomic
-
-MIRROR = Path(__file__).parent.parent / "../shared/corpora"
 
 
 @dataclass(frozen=True)
@@ -89,6 +85,9 @@ class Generator:
         for first in range(0, len(leaves), size):
             yield self.draw(leaves[first : first + size])
 
+    def write_edges(self, path):
+        path.write_text("".join(f"{parent} {child}\n" for parent, child in self.edges))
+
 
 def joined(starts, pieces):
     """For each run of `pieces`, one string with spaces between them."""
@@ -119,8 +118,10 @@ def write_dmoz(folder):
     generator = Generator(DMOZ)
     write_lshtc(folder / "train.txt", generator.blocks())
     write_lshtc(folder / "test.txt", generator.blocks(generator.leaves[:39_476]))
-    edges = "".join(f"{parent} {child}\n" for parent, child in generator.edges)
-    (folder / "hierarchy.txt").write_text(edges)
+    generator.write_edges(folder / "hierarchy.txt")
+    with zipfile.ZipFile(folder / "DMOZ.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+        for name in ("train.txt", "hierarchy.txt"):
+            packed.write(folder / name, name)
 
 
 def write_rcv1(folder):
@@ -132,7 +133,6 @@ def write_rcv1(folder):
     sizes = {"train": 23_149, "test_pt0": 199_328, "test_pt1": 199_339}
     sizes |= {"test_pt2": 199_576, "test_pt3": 183_022}
     numbers = iter(range(1, 10**6))
-    folder.mkdir(parents=True, exist_ok=True)
     with gzip.open(folder / "rcv1-v2.topics.qrels.gz", "wt", 1) as qrels:
         for part, size in sizes.items():
             source = sample / f"tokens_{part.partition('_')[0]}.dat.gz"
@@ -149,5 +149,11 @@ def write_rcv1(folder):
     (folder / name).write_bytes((sample / name).read_bytes())
 
 
-if __name__ == "__main__":
-    {"dmoz": write_dmoz, "rcv1": write_rcv1}[sys.argv[1]](Path(sys.argv[2]))
+def full_size(name, parent):
+    """The folder of `dmoz-sized` or `rcv1-sized`, in its official layout. It is written once."""
+    if not (parent / name).exists():
+        shutil.rmtree(scratch := parent / f"{name}.part", ignore_errors=True)
+        scratch.mkdir()
+        {"dmoz-sized": write_dmoz, "rcv1-sized": write_rcv1}[name](scratch)
+        scratch.rename(parent / name)
+    return parent / name

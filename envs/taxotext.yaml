@@ -1,0 +1,29 @@
+# For `snakemake --sdm conda`. The pins are those of requirements.txt, which a test checks.
+# The jobs find the library through the link workflow/scripts/taxotext.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - charset-normalizer==3.5.3
+      - jinja2==3.1.6
+      - liblinear-official==2.50.0
+      - llvmlite==0.50.0
+      - matplotlib==3.11.2
+      - numba==0.68.1
+      - numpy==2.4.6
+      - pooch==1.9.0
+      - pyarrow==27.0.0
+      - pystemmer==3.1.0
+      - python-calamine==0.12.0
+      - requests==2.34.2
+      - rich==15.0.0
+      - safetensors==0.8.0
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - stop-words==2025.11.4
+      - typer==0.35.0
+      - xlsxwriter==3.3.8
+      - xxhash==4.1.0

@@ -12,6 +12,9 @@ rule negatives:
     conda:
         ENVIRONMENT
     threads: threads_by_size
+    resources:
+        mem_mb=growing(1000, 3),
+        runtime=growing(10, 0.2),
     params:
         settings=lambda wildcards: policy_settings(wildcards).as_json(),
         code=lambda wildcards: digest(
@@ -38,6 +41,9 @@ rule train:
     conda:
         ENVIRONMENT
     threads: threads_by_size
+    resources:
+        mem_mb=growing(1000, 6),
+        runtime=growing(10, 0.1),
     params:
         settings=cell_settings,
         code=cell_code,
@@ -59,6 +65,9 @@ rule train_shard:
     conda:
         ENVIRONMENT
     threads: threads_by_size
+    resources:
+        mem_mb=growing(1000, 6),
+        runtime=growing(10, 0.1),
     params:
         settings=cell_settings,
         code=cell_code,
@@ -80,6 +89,9 @@ rule train_auto:
     conda:
         ENVIRONMENT
     threads: threads_by_size
+    resources:
+        mem_mb=growing(1000, 12),
+        runtime=growing(10, 0.02),
     params:
         settings=cell_settings,
         code=cell_code,
@@ -104,6 +116,9 @@ rule evaluate:
         cell=f"{FAMILY_CELLS}|{MIXED_CELLS}|{AUTO_CELLS}",
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=growing(1500, 2),
+        runtime=growing(10, 0.01),
     params:
         scored=scored,
         code=digest("taxotext.studies.evaluate"),

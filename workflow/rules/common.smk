@@ -1,5 +1,7 @@
 # The checked config, and the functions that the rules call.
 
+import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -18,6 +20,11 @@ from taxotext.report.results import FIGURES, TABLES, Results
 from taxotext.studies import plan, sources
 from taxotext.studies.config import checked
 from taxotext.studies.digest import digest
+
+# Snakemake puts the interpreter's path into a shell command unquoted.
+if shlex.quote(sys.executable) != sys.executable:
+    os.environ.update(PATH=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]))
+    sys.executable = os.path.basename(sys.executable)
 
 try:
     config.update(
@@ -103,11 +110,6 @@ def sweep_settings(wildcards):
 
 def scored(wildcards):
     return corpus(wildcards).get("scored", "occurring")
-
-
-def threads_by_size(wildcards, input):
-    """A small job is mostly start-up, so one core each lets more of them run side by side."""
-    return 8 if input.size_mb > 60 else 1
 
 
 def missing(datasets):

@@ -4,6 +4,7 @@ checkpoint download:
         "results/{dataset}/status.json",
     log:
         "results/logs/{dataset}/download.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -9,6 +9,9 @@ rule hierarchy:
         "results/logs/{dataset}/hierarchy-{view}.log",
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=growing(1000, 0.5),
+        runtime=growing(10, 0),
     params:
         options=lambda wildcards: plan.task_settings(config, **wildcards),
         code=digest("taxotext.studies.hierarchy"),

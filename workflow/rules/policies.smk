@@ -12,6 +12,9 @@ rule sweep_k:
     conda:
         ENVIRONMENT
     threads: threads_by_size
+    resources:
+        mem_mb=growing(1000, 60),
+        runtime=growing(10, 1),
     params:
         settings=lambda wildcards: sweep_settings(wildcards).as_json(),
         sweep={key: config["policies"]["sweep"][key] for key in ("max_k", "folds", "seed")},
@@ -33,6 +36,9 @@ rule significance:
         "results/logs/{dataset}/significance.log",
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=growing(1000, 20),
+        runtime=growing(10, 0.2),
     params:
         cells=plan.cells_of(config, "policies"),
         bootstrap=config["policies"]["bootstrap"],

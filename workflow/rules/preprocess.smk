@@ -9,6 +9,9 @@ rule preprocess:
     conda:
         ENVIRONMENT
     threads: 2
+    resources:
+        mem_mb=growing(2000, 10, corpus_mb),
+        runtime=growing(10, 0.02, corpus_mb),
     params:
         spec=lambda wildcards: plan.reading(config, wildcards.dataset),
         features=lambda wildcards: plan.feature_settings(config, **wildcards),

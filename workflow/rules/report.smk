@@ -12,6 +12,7 @@ rule table:
         "results/logs/tables/{name}.log",
     wildcard_constraints:
         name="|".join(TABLES),
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -31,6 +32,7 @@ rule figure:
         "results/logs/figures/{name}.log",
     wildcard_constraints:
         name="|".join(FIGURES),
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -49,6 +51,7 @@ rule page:
         report("results/report.html", caption="../report/page.rst", category="Report"),
     log:
         "results/logs/report.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -20,6 +20,9 @@ rule mix:
         cell=MIXED_CELLS,
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=growing(1000, 2),
+        runtime=growing(10, 0.01),
     params:
         settings=cell_settings,
         code=digest("taxotext.studies.tradeoff"),
@@ -36,6 +39,9 @@ rule analyse_tradeoff:
         "results/logs/{dataset}/analyse-tradeoff.log",
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=growing(1000, 3),
+        runtime=growing(10, 0.01),
     params:
         taus=config["tradeoff"]["taus"],
         code=digest("taxotext.studies.tradeoff"),

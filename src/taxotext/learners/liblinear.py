@@ -17,7 +17,8 @@ from taxotext.learners.svm import SCORING
 BATCH = 8  # not trained at once, but they share one conversion to LIBLINEAR's format
 
 # LIBLINEAR shuffles with the C library's rand(), which a process has one of. Only by seeding it
-# and taking turns do the weights not depend on the other threads.
+# and taking turns do the weights not depend on the other threads. It also bounds the memory that
+# copies in LIBLINEAR's format take.
 _turn = threading.Lock()
 _srand = ctypes.CDLL(None).srand
 _messages: list[bytes] = []
@@ -25,20 +26,25 @@ _listen = liblinear.PRINT_STRING_FUN(_messages.append)
 
 
 def fit(family: Family, C: float, loss: str, prune: float) -> Fitted:
+    with _turn:
+        return _fit(family, C, loss, prune)
+
+
+def _fit(family: Family, C: float, loss: str, prune: float) -> Fitted:
     rows = family.rows(WEIGHTED)
-    matrix = sparse.csr_matrix(rows.to_scipy(family.width), dtype=np.float64, copy=True)
-    largest = float(
-        np.abs(family.vectors.rows(WEIGHTED).take(family.documents).values).max(initial=0)
-    )
     options = f"-s {3 if loss == 'hinge' else 1} -c {C}"
     parts, bias, converged = [], np.zeros(len(family.children), np.float32), True
-    problem, held = None, np.zeros(0, np.int64)
+    problem, held, largest = None, np.zeros(0, np.int64), 0.0
     for child in range(len(family.children)):
         roles = family.roles(child)[:, 0]
         used, weights = np.flatnonzero(roles), np.zeros((family.width + 1, LANES), np.float32)
         if len(used):
             if problem is None or not np.array_equal(used, held):
-                problem, held = liblinear.problem(roles[used], matrix[used], bias=1), used
+                problem = None  # before the next is made
+                matrix = sparse.csr_matrix(rows.take(used).to_scipy(family.width))
+                largest = float(np.abs(matrix.data).max(initial=0))
+                problem, held = liblinear.problem(roles[used], matrix, bias=1), used
+                del matrix
             np.ctypeslib.as_array(problem.y, (len(used),))[:] = roles[used]
             converged &= _train(problem, options, weights[:, 0])
         parts.append(pruned(weights[:-1], 1, prune, largest))
@@ -48,13 +54,12 @@ def fit(family: Family, C: float, loss: str, prune: float) -> Fitted:
 
 def _train(problem: liblinear.problem, options: str, weights: np.ndarray) -> bool:
     """Fill in `weights`, the bias last, and tell whether the solver converged."""
-    with _turn:
-        parameter = liblinear.parameter(options)  # which also resets where messages go
-        _messages.clear()
-        liblinear.liblinear.set_print_string_function(_listen)
-        _srand(1)
-        model = liblinear.toPyModel(liblinear.liblinear.train(problem, parameter))
-        log = b"".join(_messages)
+    parameter = liblinear.parameter(options)  # which also resets where messages go
+    _messages.clear()
+    liblinear.liblinear.set_print_string_function(_listen)
+    _srand(1)
+    model = liblinear.toPyModel(liblinear.liblinear.train(problem, parameter))
+    log = b"".join(_messages)
     # The weights are those of the class that LIBLINEAR lists first.
     found = np.ctypeslib.as_array(model.w, (model.nr_feature + 1,)) * model.label[0]
     weights[: model.nr_feature], weights[-1] = found[:-1], found[-1]

@@ -24,6 +24,8 @@ STYLE: Any = {
     "grid.color": "#e6e6e6",
     "lines.markersize": 4,
     "legend.frameon": False,
+    "figure.constrained_layout.hspace": 0.08,
+    "figure.constrained_layout.wspace": 0.06,
     "pdf.fonttype": 42,
 }
 _BANDS = ("2 to 5", "6 to 15", "16 to 50", "over 50")
@@ -33,7 +35,7 @@ _LEVEL = "level (1 is the root)"
 def _line(axes: Axes, series: int, rows: list[dict[str, Any]], x: str, y: str, label: str) -> None:
     points = [row[x] for row in rows], [row[y] for row in rows]
     axes.plot(*points, color=COLOURS[series], marker="os^D"[series], label=label)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
 
 
 def _neighbours(axes: Axes, stored: Any) -> None:

@@ -17,7 +17,7 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "[": "{[}",
     "*": "{*}",
 }
-_LATEX_ROWS, _LATEX_CHARACTERS = 36, 80  # what fits a page
+_LATEX_ROWS, _LATEX_CHARACTERS = 36, 64  # what fits a page
 # So that the file compiles by itself, and can also be \input into a paper.
 _LATEX_OPENING = r"""\expandafter\ifx\csname @nodocument\endcsname\relax\def\taxotextend{}\else
 \documentclass{article}\usepackage[margin=2cm]{geometry}\usepackage{graphicx}

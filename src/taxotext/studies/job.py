@@ -2,6 +2,7 @@
 
 import logging
 import os
+import resource
 import sys
 import time
 import traceback
@@ -32,4 +33,7 @@ def job(snakemake: Any) -> Iterator[None]:
         expected = isinstance(error, InputError | OSError)
         log.error("Error: %s", error if expected else traceback.format_exc())
         sys.exit(1)
-    log.info("Done in %.1f s", time.perf_counter() - began)
+    # For choosing a cluster's resources. Linux counts kilobytes, and macOS bytes.
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    log.info(f"Done in {time.perf_counter() - began:.1f} s, with {megabytes:,.0f} MB at most")

@@ -1,0 +1,79 @@
+"""Clocks, ratios and the corpora that the benchmarks share."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import yaml
+
+from taxotext.corpora.catalog import open_corpus, spec_files
+
+THREADS = 2
+PROJECT = Path(__file__).resolve().parent.parent
+MIRROR = (PROJECT / "../shared/corpora").resolve()
+TAXOTEXT = Path(sys.executable).with_name("taxotext")
+
+# A child's peak memory starts at its parent's, so a small process stands between them.
+_WATCHER = """
+import json, resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
+print(json.dumps([time.perf_counter() - began, peak]))
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_bytes: int
+
+
+def last_line(command, limit=None):
+    """The JSON that a command prints last, or None if it runs past `limit` seconds."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(list(map(str, command)), text=True, process_group=0, **pipes) as run:
+        try:
+            output, errors = run.communicate(timeout=limit)
+        except subprocess.TimeoutExpired:
+            return None
+        finally:
+            if run.poll() is None:
+                os.killpg(run.pid, signal.SIGKILL)
+    if run.returncode:
+        sys.exit(errors)
+    return json.loads(output.splitlines()[-1])
+
+
+def cost(*command, limit=None):
+    measured = last_line([sys.executable, "-c", _WATCHER, *command], limit)
+    return measured and Cost(*measured)
+
+
+def seconds(work):
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def spread(values, style=".1f"):
+    """The median, and the range if there are several."""
+    ends = f" ({min(values):{style}} to {max(values):{style}})" * (len(values) > 1)
+    return f"{median(values):{style}}{ends}"
+
+
+def specs():
+    files = (PROJECT / "config" / name for name in ("config.yaml", "samples.yaml"))
+    return {k: v for file in files for k, v in yaml.safe_load(file.read_text())["corpora"].items()}
+
+
+def corpus(name):
+    """One of the configured corpora, from the mirror."""
+    spec = specs()[name]
+    files = {file: MIRROR / name / file for file in spec_files(spec)}
+    return open_corpus(spec, files, threads=THREADS)

@@ -1,0 +1,44 @@
+"""Run the benchmarks, and write each part's tables to results/benchmarks/<part>.md."""
+
+import argparse
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from measure import MIRROR, PROJECT, THREADS
+
+from taxotext.files import write_text
+from taxotext.report.reproduction import machine
+
+# Each is a function from the folder of generated data, and the peers' Python, to tables.
+PARTS = {
+    "uscode": "race",
+    "dmoz": "race",
+    "hiclass": "race",
+    "steps": "steps",
+    "threads": "wide",
+    "shapes": "wide",
+    "formats": "wide",
+    "reuters": "workflow",
+    "scale": "workflow",
+    "accuracy": "accuracy",
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="*", help=f"some of {', '.join(PARTS)}; by default all")
+parser.add_argument("--peers", type=Path, required=True, help="the peers' Python")
+given = parser.parse_args()
+if unknown := set(given.parts) - set(PARTS):
+    parser.error(f"there is no part {min(unknown)!r}. Choose from {', '.join(PARTS)}.")
+if not MIRROR.is_dir():
+    sys.exit(f"The benchmarks read the corpora in {MIRROR}. docs/data.md lists them.")
+
+results = PROJECT / "results/benchmarks"
+(results / "data").mkdir(parents=True, exist_ok=True)
+for part in given.parts or PARTS:
+    print(f"Running {part}", file=sys.stderr, flush=True)
+    tables = getattr(import_module(PARTS[part]), part)(results / "data", given.peers.absolute())
+    print(*(table.text() for table in tables), sep="\n\n", end="\n\n", flush=True)
+    written = [f"{machine()}; {THREADS} threads.\n", *(table.markdown() for table in tables)]
+    write_text(results / f"{part}.md", "\n".join(written))
+import_module("chart").draw(results / "data", results / "speed.png")

@@ -1,0 +1,136 @@
+"""Every learner, policy, format and command, on shapes and sizes that the code was not tuned to."""
+
+from dataclasses import replace
+
+import pandas as pd
+from measure import TAXOTEXT, THREADS, corpus, cost, seconds, spread
+from synthetic import Generator, Shape, as_texts, write_lshtc
+
+from taxotext import HierarchicalClassifier
+from taxotext.learners import LEARNERS
+from taxotext.policies import POLICIES
+from taxotext.report.table import Table
+
+LIMIT = 45  # seconds for one command
+TITLES = Shape((20, 400, 4000), 200_000, 8, 60_000)
+# At their largest. The usual size is a tenth of that.
+SHAPES = {
+    "5,000 children": Shape((5000,), 100_000, 40, 100_000),
+    "binary, 15 deep": Shape(tuple(2**n for n in range(1, 16)), 100_000, 30, 100_000, skewed=False),
+    "DAG": Shape((10, 100, 1000), 100_000, 60, 100_000, second_parents=0.3),
+    "20 labels each": Shape((10, 100, 1000), 30_000, 150, 100_000, labels=20),
+    "product titles": TITLES,
+    "long texts": Shape((4, 20), 2000, 20_000, 300_000),
+}
+METHODS = {name: ["--learner", name] for name in LEARNERS}
+METHODS |= {name: ["--learner", "svm", "--policy", name] for name in POLICIES if name != "siblings"}
+
+
+def _table(generator, documents):
+    blocks = generator.blocks(generator.leaves[:documents], 2_000_000 // generator.shape.words)
+    return pd.concat(
+        pd.DataFrame({"text": as_texts(counts), "label": ["|".join(map(str, n)) for n in labels]})
+        for labels, counts in blocks
+    )
+
+
+def _shown(measured):
+    return f"{measured.seconds:.1f} s, {measured.peak_bytes / 1e6:,.0f} MB"
+
+
+def _growing(commands):
+    """A cell for each of the ever larger commands. One that is sure to pass the limit is left."""
+    cells, times = [], []
+    for command in commands:
+        if len(times) > 1 and 10 * (times[-1] - times[0]) > 1.5 * LIMIT:
+            cells.append("not run")
+        elif measured := cost(TAXOTEXT, *command, "--threads", THREADS, limit=LIMIT):
+            cells.append(_shown(measured))
+            times.append(measured.seconds)
+        else:
+            cells.append(f"over {LIMIT} s")
+            times += [0, LIMIT]
+    return cells
+
+
+def shapes(folder, peers):
+    tables, edges = [], folder / "edges.txt"
+    for name, shape in SHAPES.items():
+        generator, sizes = Generator(shape), (100, shape.documents // 10, shape.documents)
+        generator.write_edges(edges)
+        files, rows = [folder / f"shape-{size}.csv" for size in sizes], []
+        for size, file in zip(sizes, files, strict=True):
+            _table(generator, size).to_csv(file, index=False)
+        for method, options in METHODS.items():
+            pairs = [(file, file.with_suffix(f".{method}.taxo")) for file in files]
+            commands = [["train", a, "-o", b, "--taxonomy", edges, *options] for a, b in pairs]
+            if not tables:
+                cost(TAXOTEXT, *commands[0])  # compiles its kernels
+            rows.append([f"train {method}", *_growing(commands)])
+            if method in ("auto", "svm"):
+                commands = [["predict", model, file] for file, model in pairs if model.exists()]
+                rows.append([f"predict {method}", *_growing(commands), "not run"][:4])
+            for _, model in pairs:
+                model.unlink(missing_ok=True)
+        tables.append(Table(name, ["documents", *(f"{size:,}" for size in sizes)], rows))
+    return tables
+
+
+def formats(folder, peers):
+    generator, sizes, columns = Generator(TITLES), (100, 20_000, 200_000), []
+    for size in sizes:
+        table, stem, model = _table(generator, size), folder / "titles", folder / "titles.taxo"
+        writers = {
+            "csv": lambda path, table=table: table.to_csv(path, index=False),
+            "jsonl": lambda path, table=table: table.to_json(path, orient="records", lines=True),
+            "parquet": table.to_parquet,
+            "xlsx": lambda path, table=table: table.to_excel(path, index=False),
+        }
+        commands = {}
+        for ending, write in writers.items():
+            write(file := stem.with_suffix(f".{ending}"))
+            out = folder / f"out.{ending}"
+            commands[f"train nb from {ending}"] = "train", file, "-o", model, "--learner", "nb"
+            commands[f"predict, {ending} to {ending}"] = "predict", model, file, "-o", out
+        csv, numbered = stem.with_suffix(".csv"), stem.with_suffix(".svm")
+        write_lshtc(numbered, generator.blocks(generator.leaves[:size]))
+        commands |= {
+            "train nb from LSHTC": ("train", numbered, "-o", model, "--learner", "nb"),
+            "train svm --holdout": ("train", csv, "-o", model, "--learner=svm", "--holdout=0.1"),
+            "predict --top-k 5": ("predict", model, csv, "--top-k", 5),
+            "predict --min-confidence": ("predict", model, csv, "--min-confidence", 0.5),
+            "evaluate --report": ("evaluate", model, csv, "--report", folder / "page.html"),
+            "explain": ("explain", model, table.text.iloc[0]),
+            "inspect": ("inspect", model),
+        }
+        # The product titles' labels are ids, so each model needs their taxonomy.
+        generator.write_edges(edges := folder / "edges.txt")
+        for name, command in commands.items():
+            commands[name] = (*command, *["--taxonomy", edges] * (command[0] == "train"))
+        columns.append({name: _shown(cost(TAXOTEXT, *each)) for name, each in commands.items()})
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    return [Table("Formats and commands", ["product titles", *(f"{n:,}" for n in sizes)], rows)]
+
+
+def threads(folder, peers):
+    """Through the estimator, from texts to labels."""
+    uscode = corpus("uscode").train
+    wide = _table(Generator(replace(SHAPES["5,000 children"], documents=10_000)), 10_000)
+    paths = [" > ".join(labels[0]) for labels in uscode.labels]
+    rows = []
+    for name, texts, labels, learner in (
+        ("uscode", uscode.documents, paths, "svm"),
+        ("uscode", uscode.documents, paths, "auto"),
+        ("5,000 children", list(wide.text), list(wide.label), "svm"),
+    ):
+        model = HierarchicalClassifier(learner=learner).fit(texts[:500], labels[:500])
+        for step, arguments in (("fit", (texts, labels)), ("predict", (texts,))):
+
+            def timed(count, step=step, arguments=arguments, model=model):
+                return seconds(lambda: getattr(model.set_params(n_jobs=count), step)(*arguments))
+
+            turns = [(timed(1), timed(THREADS)) for _ in range(3)]
+            times = (f"{min(side):.2f}" for side in zip(*turns, strict=True))
+            rows.append([name, learner, step, *times, spread([a / b for a, b in turns], ".2f")])
+    columns = ["data", "learner", "step", "1 thread (s)", f"{THREADS} threads (s)", "ratio"]
+    return [Table("Threads", columns, rows)]

@@ -1,0 +1,128 @@
+"""The default target with no mirror and no network, all of it in folders with awkward names."""
+
+import csv
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from runs import Workflow, compile_latex, copy_of_project, rendered
+
+pytestmark = pytest.mark.xdist_group("default")
+ONLY = {"datasets": ["pydocs"]}
+
+
+@pytest.fixture(scope="module")
+def workflow(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("default") / "mes études"
+    project = copy_of_project(folder / "le dépôt")
+    (project / ".venv").symlink_to(sys.prefix)
+    python = project / ".venv" / Path(sys.executable).relative_to(sys.prefix)
+    workflow = Workflow(folder / "résultats d'été", project, python)
+    workflow.printed = workflow.run()
+    return workflow
+
+
+def test_the_console_and_the_report_say_what_was_not_run(workflow):
+    page = (workflow.results / "report.html").read_text()
+    for dataset, file in (("reuters21578", "reuters21578.tar.gz"), ("dmoz2011", "DMOZ.zip")):
+        for text in ("\n".join(workflow.printed.splitlines()[-6:]), page[: page.index("<h2")]):
+            assert re.search(f"{dataset} was not run.*Put the file at .*{dataset}/{file}", text)
+
+
+def test_a_stand_in_is_never_shown_beside_published_figures(workflow):
+    tables = workflow.results / "tables"
+    assert not (tables / "paper1-table2.md").exists()
+    assert "RCV1-v2, the paper's data set for this table, was not run" in (
+        (tables / "paper1-table3.md").read_text()
+    )
+    assert "Means over pydocs," in (tables / "paper1-table4.md").read_text()
+    for table in tables.glob("*.csv"):
+        assert "paper" not in table.read_text().splitlines()[0]
+
+
+def test_the_table_holds_the_cells_scores(workflow):
+    with (workflow.results / "tables/paper1-table3.csv").open() as file:
+        rows = {(row["learner"], row["policy"]): row for row in csv.DictReader(file)}
+    assert len(rows) == 12
+    stored = workflow.read("pydocs/treeboost/best-local/metrics.json")
+    assert float(rows["treeboost", "BestLocal"]["macro F1"]) == stored["macro_f1"]
+
+
+def test_the_next_run_only_tries_the_missing_corpora_again(workflow):
+    assert not workflow.pending("--nocolor", **ONLY) - {"report"}
+    jobs = re.findall(r"log: results/logs/(.*)\.log", workflow.run())
+    assert set(jobs) == {f"{name}/download" for name in ("reuters21578", "rcv1", "dmoz2011")}
+
+
+def _trained(jobs):
+    return {job.removesuffix("/train") for job in jobs if job.endswith("/train")}
+
+
+def test_a_change_to_boosting_reruns_only_boosting(workflow):
+    policies = ("all", "siblings", "best-global", "best-local")
+    boosted = {f"pydocs/treeboost/{policy}" for policy in policies}
+    fewer = {"treeboost": {"learner": "boost", "rounds": 10}}
+    by_config = workflow.pending(learners=fewer, **ONLY)
+    source = workflow.project / "src/taxotext/learners/boost.py"
+    before = source.read_text()
+    try:
+        source.write_text(before + "CHANGED = True\n")
+        by_code = workflow.pending(**ONLY)
+    finally:
+        source.write_text(before)
+    assert by_config == by_code
+    assert _trained(by_code) == boosted
+    assert "tables/paper1-table3" in by_code
+    assert not [job for job in by_code if re.search("negatives|preprocess|treesvm|paper2", job)]
+
+
+def test_figures_are_redrawn_without_training(workflow):
+    figure = workflow.results / "figures/paper2-tau.pdf"
+    before = figure.read_bytes()
+    figure.unlink()
+    assert re.findall(r"log: results/logs/(.*)\.log", workflow.run("figures", **ONLY)) == [
+        "figures/paper2-tau"
+    ]
+    assert figure.read_bytes() == before
+
+
+def test_the_sweep_over_tau_ends_at_the_two_learners(workflow):
+    sweep = workflow.read("pydocs/tradeoff/analysis.json")["sweep"]
+    for end, variant in ((sweep[0], "nb"), (sweep[-1], "svm")):
+        metrics = workflow.read(f"pydocs/tradeoff/{variant}/metrics.json")
+        assert end["accuracy"] == metrics["accuracy"]
+        assert end["train_seconds"] == pytest.approx(metrics["train_seconds"], abs=1e-4)
+
+
+def test_the_papers_or_a_missing_corpus_by_name_is_an_error(workflow):
+    assert "needs all of the papers' own data sets" in workflow.run("paper", fails=True)
+    printed = workflow.run("results/rcv1/treesvm/all/metrics.json", fails=True)
+    assert "Put the file at" in printed
+    assert not (workflow.results / "rcv1/status.json").exists()
+
+
+def test_the_tables_compile_alone_and_inside_a_paper(workflow, tmp_path):
+    for table in (workflow.results / "tables").glob("*.tex"):
+        (tmp_path / table.name).write_text(table.read_text())
+    inputs = "".join(rf"\input{{{table.name}}}\clearpage" for table in tmp_path.glob("*.tex"))
+    opening = r"\documentclass{article}\usepackage{graphicx}\begin{document}"
+    (tmp_path / "all.tex").write_text(opening + inputs + r"\end{document}")
+    assert "Overfull" not in compile_latex(Path("all.tex"), tmp_path)
+    compile_latex(Path("paper2-table2.tex"), tmp_path)
+
+
+def test_the_report_opens_in_a_browser_and_needs_no_other_file(workflow, tmp_path):
+    page, messages = rendered(workflow.results / "report.html", tmp_path)
+    assert not messages  # where its content policy would report a load from elsewhere
+    assert page.count('src="data:image/png') == page.count("<img") == 4
+    assert {"holds", "does not hold", "not tested"} == set(
+        re.findall(r'<b class=".*?">(.*?)<', page)
+    )
+
+
+def test_snakemakes_own_report_has_the_outputs(workflow):
+    workflow.run("figures", "tables", "--report", workflow.folder / "own.html", **ONLY)
+    page = (workflow.folder / "own.html").read_text()
+    assert "paper2-tau.png" in page
+    assert "paper1-table3.csv" in page

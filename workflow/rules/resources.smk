@@ -1,0 +1,28 @@
+# What a job asks for, from the size of its data. Snakemake asks again once the inputs exist.
+# Each rule's factors are about twice what it used at full scale: see docs/clusters.md.
+
+
+def _megabytes(paths):
+    return sum(path.stat().st_size for path in map(Path, paths) if path.is_file()) / 1e6
+
+
+def vectors_mb(input):
+    """The training vectors, and the other files. Snakemake's `size_mb` does not look in folders."""
+    return _megabytes([*input, *(Path(each, "train.vectors") for each in input)])
+
+
+def corpus_mb(input):
+    status = sources.read_json(input[0]) if Path(input[0]).exists() else {}
+    return _megabytes(file["path"] for file in status.get("files", {}).values())
+
+
+def threads_by_size(wildcards, input):
+    """A small job is mostly start-up, so one core each lets more of them run side by side."""
+    return 8 if vectors_mb(input) > 25 else 1
+
+
+def growing(least, per_megabyte, size=vectors_mb):
+    """A job that is tried again gets twice as much."""
+    return lambda wildcards, input, attempt: round(
+        (least + per_megabyte * size(input)) * 2 ** (attempt - 1)
+    )
