@@ -2,7 +2,6 @@
 # The jobs find the library through the link workflow/scripts/taxotext.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

@@ -190,6 +190,7 @@ def _parquet(file: IO[bytes], columns: list[str]) -> Iterator[Any]:
 @contextmanager
 def _excel(file: IO[bytes], columns: list[str]) -> Iterator[Any]:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     row = 0
 
@@ -223,12 +224,14 @@ def _excel(file: IO[bytes], columns: list[str]) -> Iterator[Any]:
         raise refuse("columns", EXCEL_COLUMNS)
     with TemporaryDirectory() as scratch:
         packed = Path(scratch, "book.xlsx")
-        with Workbook(
-            packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        ) as book:
-            sheet = book.add_worksheet()
-            append([{column: column for column in columns}])
-            yield append
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        try:
+            with Workbook(packed, options) as book:
+                sheet = book.add_worksheet()
+                append([{column: column for column in columns}])
+                yield append
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError that it wraps
         with packed.open("rb") as finished:
             copyfileobj(finished, file)
 
