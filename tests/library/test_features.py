@@ -87,3 +87,11 @@ def test_threads_do_not_change_the_vectors(reuters):
         Featurizer.fit(reuters[0].documents, Analyzer(pairs=True), "ltc", n)[1] for n in (1, 3)
     )
     assert all(map(np.array_equal, one, three))
+
+
+def test_a_long_word_also_counts_as_its_prefix_and_is_shown_as_written():
+    analyzer = Analyzer(prefix=4, pairs=True)
+    shared = analyzer.spellings("Refunds late").keys() & analyzer.spellings("x refunded").keys()
+    assert [analyzer.spellings("Refunds late")[key] for key in shared] == ["Refunds"]
+    assert "Refunds late" in analyzer.spellings("Refunds late").values()
+    assert sorted(Analyzer(prefix=4).count(["book books a"]).rows.values) == [1, 1, 2]

@@ -1,13 +1,14 @@
 """From words to counted terms.
 
-A term is a folded, stemmed word, or a pair of neighbours. It is known by a 64-bit *key*, so a
-vocabulary is one array that needs no parsing to be searched. A pair's key has the top bit set.
+A term is a folded, stemmed word, a long word's first letters, or a pair of neighbours. It is known
+by a 64-bit *key*, so a vocabulary is one array that needs no parsing to be searched. A pair's key
+has the top bit set.
 """
 
 import threading
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -39,20 +40,19 @@ class Analyzer:
     stemmer: str | None = None
     stop_words: tuple[str, ...] = ()
     pairs: bool = False
+    prefix: int = 0  # a longer word also counts as this many first letters: a stem in any language
 
     @classmethod
-    def for_language(
-        cls, language: str | None, digits: bool = True, pairs: bool = False
-    ) -> "Analyzer":
+    def for_language(cls, language: str | None, digits: bool = True) -> "Analyzer":
         stemmer, stop_words = (None, ()) if language is None else language_rules(language)
-        return cls(digits, stemmer, stop_words, pairs)
+        return cls(digits, stemmer, stop_words)
 
     def check(self) -> None:
         if self.stemmer not in (None, *Stemmer.algorithms()):
             raise InputError(f"It needs the stemmer {self.stemmer!r}, which is not installed.")
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Analyzer, (self.digits, self.stemmer, self.stop_words, self.pairs)
+        return Analyzer, astuple(self)
 
     @cached_property
     def _keys(self) -> "_Keys":
@@ -75,7 +75,7 @@ class Analyzer:
         written: dict[int, str] = {}
         previous = current = -1
         for key, last in zip(keys.tolist(), lasts.tolist(), strict=True):
-            if key < FIRST_PAIR_KEY:
+            if last != current:
                 previous, current = current, last
             first = previous if key >= FIRST_PAIR_KEY and previous >= 0 else last
             span = words.text[words.begins[first] : words.ends[last]]
@@ -88,33 +88,38 @@ def _fold(text: str) -> str:
 
 
 class _Keys:
-    """The key of each spelling. A table of fixed size remembers most of those seen before."""
+    """Each spelling's key and its prefix's. A table of fixed size remembers most seen before."""
 
     def __init__(self, analyzer: Analyzer) -> None:
-        self.stopped = {_fold(word) for word in analyzer.stop_words}
+        self.stopped, self.prefix = {_fold(word) for word in analyzer.stop_words}, analyzer.prefix
         self.stemmer = analyzer.stemmer and Stemmer.Stemmer(analyzer.stemmer, 0)
         self.lock = threading.Lock()  # a stemmer keeps state
-        self.table = np.zeros((1 << _REMEMBERED_BITS, 2), np.uint64)
+        self.table = np.zeros((1 << _REMEMBERED_BITS, 3), np.uint64)
 
     def of(self, words: Words, which: np.ndarray) -> np.ndarray:
         hashes = words.hashes[which]
         slots = hashes * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _REMEMBERED_BITS)
-        # A slot holds a key, and that key XOR its hash: one that another thread has half written
-        # is then a miss.
-        keys, checks = self.table.take(slots.view(np.int64), axis=0).T.copy()
-        if len(new := np.flatnonzero(keys ^ checks != hashes)):
-            keys[new] = self._work_out(_fold(words.lines(which[new])).split("\n")[:-1])
-            self.table[slots[new]] = np.column_stack([keys[new], keys[new] ^ hashes[new]])
-        return keys
+        # The last column makes a slot add up to its hash: one that another thread has half
+        # written is then a miss.
+        held = self.table.take(slots.view(np.int64), axis=0)
+        if len(new := np.flatnonzero(held[:, 0] + held[:, 1] + held[:, 2] != hashes)):
+            whole, first = self._work_out(_fold(words.lines(which[new])).split("\n")[:-1])
+            rows = np.column_stack([whole, first, hashes[new] - whole - first])
+            held[new] = self.table[slots[new]] = rows
+        return held
 
-    def _work_out(self, words: list[str]) -> np.ndarray:
+    def _work_out(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
         stems = words
         if self.stemmer:
             with self.lock:
                 stems = self.stemmer.stemWords(words)
-        keys = np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, stems)), np.uint64) >> 1
+        keys = _hashed(stems)
         keys[np.fromiter(map(self.stopped.__contains__, words), bool)] = _STOPPED
-        return keys
+        return keys, _hashed(stem[: self.prefix] for stem in stems) if self.prefix else keys
+
+
+def _hashed(terms: Iterable[str]) -> np.ndarray:
+    return np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, terms)), np.uint64) >> 1
 
 
 @kernel
@@ -149,17 +154,20 @@ def number(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @kernel
 def _terms(
-    word_starts: np.ndarray, spelling: np.ndarray, key_of: np.ndarray, pairs: bool
+    word_starts: np.ndarray, spelling: np.ndarray, keys_of: np.ndarray, pairs: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    room = len(spelling) * (2 if pairs else 1)
+    room = 3 * len(spelling)
     keys, lasts = np.empty(room, np.uint64), np.empty(room, np.int32)
     starts, end = np.zeros(len(word_starts), np.int64), 0
     for document in range(len(starts) - 1):
         previous = np.uint64(1)  # the start of the text, which pairs with the first word
         for word in range(word_starts[document], word_starts[document + 1]):
-            key = key_of[np.uint32(spelling[word])]
+            at = np.uint32(spelling[word])
+            key, prefix = keys_of[at, 0], keys_of[at, 1]
             keys[end], lasts[end] = key, word
             end += key != _STOPPED
+            keys[end], lasts[end] = prefix, word
+            end += (key != _STOPPED) & (prefix != key)
             if pairs and key != _STOPPED:
                 mixed = previous * np.uint64(0x9E3779B97F4A7C15) + key
                 keys[end], lasts[end] = mixed | np.uint64(FIRST_PAIR_KEY), word

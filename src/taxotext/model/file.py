@@ -139,7 +139,8 @@ def read_featurizer(stored: Stored) -> Featurizer:
     analyzer = None
     if given := facts["analyzer"]:
         digits, pairs = _typed(given["digits"], bool), _typed(given["pairs"], bool)
-        analyzer = Analyzer(digits, given["stemmer"], tuple(_texts(given["stop_words"])), pairs)
+        stop_words, prefix = tuple(_texts(given["stop_words"])), _typed(given["prefix"], int)
+        analyzer = Analyzer(digits, given["stemmer"], stop_words, pairs, prefix)
         analyzer.check()
     if (
         facts["weighting"] not in WEIGHTINGS

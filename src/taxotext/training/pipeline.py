@@ -25,6 +25,9 @@ from taxotext.task import Task
 from taxotext.taxonomy import Labels, Taxonomy
 from taxotext.training.families import Progress, Trained, train_families
 
+# Short texts share few whole words, so `auto` also matches their beginnings. Long ones gain little.
+_SHORT_CHARACTERS, _PREFIX = 500, 4
+
 
 def train(
     dataset: Dataset,
@@ -75,8 +78,10 @@ def build_task(
 def fit_features(
     documents: Documents, settings: Settings, threads: int
 ) -> tuple[Featurizer, Vectors]:
-    pairs = settings.learner == "auto"
-    analyzer = Analyzer.for_language(settings.language, settings.values["digits"], pairs)
+    analyzer = Analyzer.for_language(settings.language, settings.values["digits"])
+    if settings.learner == "auto" and isinstance(documents, list):
+        short = sum(map(len, documents)) < _SHORT_CHARACTERS * len(documents)
+        analyzer = replace(analyzer, pairs=True, prefix=_PREFIX * short)
     return Featurizer.fit(documents, analyzer, settings.weighting, threads)
 
 
