@@ -11,7 +11,7 @@ from taxotext.learners import LEARNERS
 from taxotext.policies import POLICIES
 from taxotext.report.table import Table
 
-LIMIT = 45  # seconds for one command
+LIMIT = 30  # seconds for one command
 TITLES = Shape((20, 400, 4000), 200_000, 8, 60_000)
 # At their largest. The usual size is a tenth of that.
 SHAPES = {

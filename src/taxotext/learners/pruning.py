@@ -6,6 +6,10 @@ from taxotext.compute.kernels import kernel
 from taxotext.compute.lanes import LANES, any_greater, if_greater, load, splat, store
 from taxotext.compute.rows import Rows
 
+# A column whose largest weight is less than this keeps smaller ones in proportion. Long documents
+# spread their weight thinly, and one bar for all costs a point of accuracy on web pages.
+_LARGE = 0.75
+
 
 def pruned(weights: np.ndarray, count: int, prune: float, largest_value: float) -> Rows:
     """The first `count` (up to 8) columns of `weights`, features by 8 or more, as sparse rows.
@@ -28,7 +32,7 @@ def _pruned(
     bars = np.empty(LANES, np.float32)
     store(bars, 0, top)
     for lane in range(LANES):
-        bars[lane] = prune * min(np.sqrt(bars[lane]), ceiling) if lane < count else np.inf
+        bars[lane] = prune * min(np.sqrt(bars[lane]) / _LARGE, ceiling) if lane < count else np.inf
     bar, kept, n_kept = load(bars, 0), np.empty(len(weights) + 1, np.int32), 0
     for feature in range(len(weights)):
         weight, kept[n_kept] = load(flat, feature * stride), feature
