@@ -21,6 +21,7 @@ from taxotext.settings import Settings
 from taxotext.training import auto, pipeline
 
 CORPORA = ["reuters21578", "rcv1-sample", "lshtc1-descriptions", "lshtc1-pages", "uscode", "pydocs"]
+_MOST_FLAT = 2000  # labels. For more, only our own `flat` is quick enough.
 
 
 def _without_signals(*words):
@@ -35,7 +36,7 @@ def _without_signals(*words):
 
 
 def _without_pairs(documents, settings, threads, fit=pipeline.fit_features):
-    return fit(documents, replace(settings, learner="svm"), threads)
+    return fit(documents, replace(settings, learner="svm"), threads)  # none here has prefixes
 
 
 def _no_shortlist(self, rows, count, rough=False, shortlist=Resemblance.shortlist):
@@ -71,10 +72,12 @@ def _flat(task, train, test):
     used = np.unique(task.labels.indices)
     marks = task.labels[:, used].tocsc()
     margins = np.empty((test.shape[0], len(used)), np.float32)
-    for at in range(len(used)):
-        svm = LinearSVC(random_state=0).fit(train, marks[:, [at]].toarray().ravel())
-        margins[:, at] = svm.decision_function(test)
-    found = {"flat tf-idf LinearSVC": margins}
+    found = {}
+    if len(used) <= _MOST_FLAT:
+        for at in range(len(used)):
+            svm = LinearSVC(random_state=0).fit(train, marks[:, [at]].toarray().ravel())
+            margins[:, at] = svm.decision_function(test)
+        found["flat tf-idf LinearSVC"] = margins
     if not task.multilabel:
         found["nearest centroid"] = (test @ normalize(marks.T @ train).T).toarray()
     for name, values in found.items():
@@ -88,6 +91,8 @@ def _column(name):
     train = pipeline.usable(data.train, spec.get("keep_unlabelled", False))
     test, task = concatenate(data.test_blocks()), pipeline.build_task(train, data.taxonomy)
     answers = dict(_flat(task, train.documents, test.documents))
+    flat = pipeline.train(train, Settings.resolve("flat"), data.taxonomy, threads=THREADS)
+    answers["the learner flat"] = flat.predict(test.documents, threads=THREADS)
     for title, patches in ABLATIONS.items():
         for each in patches:
             each.start()
@@ -106,6 +111,6 @@ def _column(name):
 
 def accuracy(folder, peers):
     columns = [_column(name) for name in CORPORA]
-    titles = [*ABLATIONS, "flat tf-idf LinearSVC", "nearest centroid"]
+    titles = [*ABLATIONS, "the learner flat", "flat tf-idf LinearSVC", "nearest centroid"]
     rows = [[title, *(column.get(title, "") for column in columns)] for title in titles]
     return [Table("Accuracy, or micro / macro F1", ["", *CORPORA], rows)]

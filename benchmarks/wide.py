@@ -1,5 +1,6 @@
 """Every learner, policy, format and command, on shapes and sizes that the code was not tuned to."""
 
+import sys
 from dataclasses import replace
 
 import pandas as pd
@@ -11,7 +12,7 @@ from taxotext.learners import LEARNERS
 from taxotext.policies import POLICIES
 from taxotext.report.table import Table
 
-LIMIT = 30  # seconds for one command
+LIMIT, LONG_LIMIT = 15, 90  # seconds for one command; the second is for auto and svm
 TITLES = Shape((20, 400, 4000), 200_000, 8, 60_000)
 # At their largest. The usual size is a tenth of that.
 SHAPES = {
@@ -38,19 +39,19 @@ def _shown(measured):
     return f"{measured.seconds:.1f} s, {measured.peak_bytes / 1e6:,.0f} MB"
 
 
-def _growing(commands):
-    """A cell for each of the ever larger commands. One that is sure to pass the limit is left."""
+def _growing(title, commands, limit):
+    """A row for three ever larger commands. One that is sure to pass the limit is left out."""
     cells, times = [], []
     for command in commands:
-        if len(times) > 1 and 10 * (times[-1] - times[0]) > 1.5 * LIMIT:
-            cells.append("not run")
-        elif measured := cost(TAXOTEXT, *command, "--threads", THREADS, limit=LIMIT):
-            cells.append(_shown(measured))
-            times.append(measured.seconds)
-        else:
-            cells.append(f"over {LIMIT} s")
-            times += [0, LIMIT]
-    return cells
+        if len(times) > 1 and 10 * (times[-1] - times[0]) > limit:
+            break
+        if not (measured := cost(TAXOTEXT, *command, "--threads", THREADS, limit=limit)):
+            cells.append(f"over {limit} s")
+            break
+        cells.append(_shown(measured))
+        times.append(measured.seconds)
+    print(title, *cells, sep=" | ", file=sys.stderr, flush=True)
+    return [title, *cells, *["not run"] * (3 - len(cells))]
 
 
 def shapes(folder, peers):
@@ -66,10 +67,12 @@ def shapes(folder, peers):
             commands = [["train", a, "-o", b, "--taxonomy", edges, *options] for a, b in pairs]
             if not tables:
                 cost(TAXOTEXT, *commands[0])  # compiles its kernels
-            rows.append([f"train {method}", *_growing(commands)])
-            if method in ("auto", "svm"):
-                commands = [["predict", model, file] for file, model in pairs if model.exists()]
-                rows.append([f"predict {method}", *_growing(commands), "not run"][:4])
+            main = method in ("auto", "svm")
+            rows.append(_growing(f"train {method}", commands, LONG_LIMIT if main else LIMIT))
+            if main:  # the same documents for each model, which shows what its size costs
+                _table(generator, min(2000, sizes[1])).to_csv(some := folder / "some.csv")
+                commands = [["predict", model, some] for _, model in pairs if model.exists()]
+                rows.append(_growing(f"predict {method}", commands, LONG_LIMIT))
             for _, model in pairs:
                 model.unlink(missing_ok=True)
         tables.append(Table(name, ["documents", *(f"{size:,}" for size in sizes)], rows))
