@@ -53,7 +53,9 @@ def test_the_new_policy_gets_its_row(tmp_path):
     workflow = Workflow(tmp_path, project, datasets=["pydocs"], policies=grid)
     workflow.run("results/tables/paper1-table3.tex", environment={"PYTHONPATH": project / "src"})
     assert "treenb & Sampled & " in (workflow.results / "tables/paper1-table3.tex").read_text()
-    ours, theirs = (workflow.read(f"pydocs/treenb/{p}/metrics.json") for p in ("sampled", "siblings"))
+    ours, theirs = (
+        workflow.read(f"pydocs/treenb/{p}/metrics.json") for p in ("sampled", "siblings")
+    )
     assert ours["mean_negatives"] == theirs["mean_negatives"]
 
 

@@ -46,7 +46,7 @@ def test_a_reloaded_model_is_the_same_model(learner, tmp_path):
 
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_a_model_of_every_format_still_gives_its_answers(version):
-    recorded = json.loads((FORMATS / f"{version}.json").read_text())
+    recorded = json.loads((FORMATS / f"{version}.json").read_bytes())
     for name, expected in recorded["answers"].items():
         found = load(FORMATS / name).predict_top_k(recorded["texts"], k=3)
         for guesses, then in zip(found, expected, strict=True):

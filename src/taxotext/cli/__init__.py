@@ -6,9 +6,11 @@ import sys
 import warnings
 
 from taxotext.errors import InputError
+from taxotext.process import collect_less_garbage
 
 
 def main() -> None:
+    collect_less_garbage()
     from taxotext.cli.app import app
     from taxotext.cli.console import say
 

@@ -14,7 +14,9 @@ from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 
 log = logging.getLogger("taxotext")
 
@@ -34,12 +36,21 @@ def _imported_checksum(function: Callable[..., Any]) -> int:
     return zlib.crc32(b"".join(map(_source, ours)))
 
 
+class _Cache(FunctionCache):
+    """Numba's own would first import its whole compiler, which is a third of a short run."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)  # the allocator, which is all that our kernels link to
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile `function` on first use, cached on disk and free of the interpreter lock."""
     function.__qualname__ += f"_{_imported_checksum(function):08x}"
     compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     try:
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     except RuntimeError:  # neither the package's folder nor the user's cache can be written
         log.debug("%s will be compiled again by the next process", function.__name__)
     compile_now = compiled.compile

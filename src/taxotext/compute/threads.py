@@ -42,30 +42,37 @@ def thread_map(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def from_both_ends(work: Callable[[Item], None], items: Iterable[Item], threads: int) -> None:
-    """Do all of `items`, which come largest first. One thread starts from the small end.
+def share_out(
+    work: Callable[[Item], None], heavy: Iterable[Item], light: Iterable[Item], threads: int
+) -> None:
+    """Do all the items. The `heavy` come largest first, and one thread starts from the other end.
 
-    Small items are mostly Python. Done on one thread while the others are in long kernels, they
-    do not queue for the interpreter lock.
+    Light items are mostly Python, and would only queue for the interpreter lock on several
+    threads. So that one thread does them all, while the others are in long kernels.
     """
-    waiting = deque(items)
+    shared, own = deque(heavy), deque(light)
 
-    def drain(take: Callable[[], Item]) -> None:
+    def drain(first: bool) -> None:
         try:
             while True:
                 try:
-                    item = take()
+                    item = (own or shared).pop() if first else shared.popleft()
                 except IndexError:
                     return
                 work(item)
-        finally:
-            waiting.clear()  # after an error, the other threads stop too
+        except BaseException:
+            stop()
+            raise
+
+    def stop() -> None:
+        shared.clear()
+        own.clear()
 
     try:
-        takers = [waiting.pop, *[waiting.popleft] * (min(threads, len(waiting)) - 1)]
-        deque(thread_map(drain, iter(takers), threads), maxlen=0)
+        takers = (number == 0 for number in range(min(threads, len(shared) + 1)))
+        deque(thread_map(drain, takers, threads), maxlen=0)
     finally:
-        waiting.clear()
+        stop()
 
 
 def spans(count: int, threads: int, least: int, most: int) -> list[tuple[int, int]]:

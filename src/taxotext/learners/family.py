@@ -1,7 +1,6 @@
 """What a learner is given, and what it gives back."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -58,9 +57,12 @@ class Family:
         lists = Rows(*positives), Rows(*extras)
         return cls(task, vectors, parent, children[first:last], documents, in_place, pool, *lists)
 
-    @cached_property
+    @property
     def _renumbered(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return _renumber(self.vectors, self.documents, not self.in_place)
+        # Not a cached_property: on Python 3.11 all threads would share its lock.
+        if "renumbered" not in vars(self):
+            vars(self)["renumbered"] = _renumber(self.vectors, self.documents, not self.in_place)
+        return vars(self)["renumbered"]
 
     @property
     def features(self) -> np.ndarray:

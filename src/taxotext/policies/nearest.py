@@ -16,6 +16,7 @@ from taxotext.features.vectors import Vectors
 from taxotext.policies import siblings
 from taxotext.policies.negatives import Negatives
 from taxotext.task import Task
+from taxotext.taxonomy import ROOT
 
 _BLOCK_SCORES = 1 << 22
 _LAST = 2**31 - 1
@@ -36,7 +37,11 @@ def most_similar(
     """
     n_positives, size = np.diff(task.positives.starts), task.tree.size
     wanted = siblings.select(task, vectors, threads).counts(task) if beta is None else beta
-    starts = offsets(np.minimum(wanted, task.n_documents - n_positives) * (n_positives > 0))
+    # That is every outsider for the root's children, which then share one pool and need no heap.
+    pooled = (task.tree.home == ROOT) & (beta is None)
+    pools = sparse.diags_array((pooled & (np.arange(size) == ROOT)) * 1.0) @ task.membership
+    wanted = np.minimum(wanted, task.n_documents - n_positives)
+    starts = offsets(wanted * ((n_positives > 0) & ~pooled))
     heaps = np.full((measures, starts[-1]), np.iinfo(np.int64).min)
     blocks = spans(task.n_documents, threads, 1, min(512, _BLOCK_SCORES // (size * measures) + 1))
     scored = thread_map(lambda block: similarity(*block), blocks, threads, ahead=threads + 1)
@@ -45,7 +50,7 @@ def most_similar(
             _offer(starts, task.positives, first, heap, bits)
     marks, shape = np.ones(starts[-1], bool), (size, task.n_documents)
     chosen = (sparse.csr_array((marks, _LAST - (heap & _LAST), starts), shape) for heap in heaps)
-    return [Negatives.of(task, extras=extras.sorted_indices()) for extras in chosen]
+    return [Negatives.of(task, pools, extras.sorted_indices()) for extras in chosen]
 
 
 @kernel

@@ -12,11 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from taxotext.errors import InputError
+from taxotext.process import collect_less_garbage
 
 
 @contextmanager
 def job(snakemake: Any) -> Iterator[None]:
     """Keep the rule's log. A user's mistake ends as one message there and on the console."""
+    collect_less_garbage()
     log, began = logging.getLogger("taxotext"), time.perf_counter()
     console = logging.StreamHandler()
     console.setLevel(logging.WARNING)

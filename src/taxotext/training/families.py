@@ -15,7 +15,7 @@ import numpy as np
 
 from taxotext.compute.kernels import thread_seconds
 from taxotext.compute.rows import Rows
-from taxotext.compute.threads import from_both_ends
+from taxotext.compute.threads import share_out
 from taxotext.errors import ConvergenceWarning
 from taxotext.features.vectors import Vectors
 from taxotext.learners.family import Family, Fitted
@@ -26,7 +26,8 @@ from taxotext.task import Task
 Progress = Callable[[float], None]  # told the share of the work that has just been finished
 
 _RUNS_A_THREAD = 8
-_LEAST_RUN, _MOST_RUN = 200_000, 200_000_000  # in terms read for one pass over the documents
+# In terms read for one pass over the documents.
+_LIGHT_RUN, _LEAST_RUN, _MOST_RUN = 4_000, 200_000, 200_000_000
 # The score of a child that has no negatives, and so accepts whatever reaches it.
 _SURE = {HINGE: 1.0, LOGISTIC: 30.0}
 
@@ -77,9 +78,10 @@ def train_families(
     """Train the families of `parents`, or all of them, with the module `learner`."""
     tree, batch = task.tree, getattr(learner, "BATCH", 1)
     costs = family_costs(task, np.diff(vectors.starts), negatives, learner)
-    parents = tree.families if parents is None else parents
-    runs = _runs(parents, costs, np.diff(tree.family_starts), batch, threads)
     unseen, unopposed = np.diff(task.positives.starts) == 0, negatives.counts(task) == 0
+    parents = tree.families if parents is None else parents
+    parents = parents[~unseen[parents]]  # a large taxonomy may be mostly without documents
+    runs = _runs(parents, costs, np.diff(tree.family_starts), batch, threads)
     trivial = np.bincount(tree.home[1:], (unseen | unopposed)[1:], tree.size) > 0
 
     trained, share = Trained({}, np.zeros(tree.size)), 1 / max(costs[parents].sum(), 1)
@@ -108,7 +110,8 @@ def train_families(
         if progress:
             progress(run.cost * share)
 
-    from_both_ends(fit, runs, threads)
+    light = [run for run in runs if run.cost < _LIGHT_RUN]
+    share_out(fit, [run for run in runs if run.cost >= _LIGHT_RUN], light, threads)
     if unconverged:
         warnings.warn(
             f"The SVM did not converge for {len(unconverged):,} of {len(parents):,} families. "
