@@ -17,7 +17,10 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "[": "{[}",
     "*": "{*}",
 }
-_LATEX_ROWS, _LATEX_CHARACTERS = 36, 64  # what fits a page
+_LATEX_ROWS = 36  # what fits a page
+# Shrinks a table that is wider than the text, if graphicx is loaded.
+_LATEX_FIT = r"""\providecommand{\resizebox}[3]{#3}\setlength{\tabcolsep}{3pt}%
+\resizebox{\ifdim\width>\textwidth\textwidth\else\width\fi}{!}{%"""
 # So that the file compiles by itself, and can also be \input into a paper.
 _LATEX_OPENING = r"""\expandafter\ifx\csname @nodocument\endcsname\relax\def\taxotextend{}\else
 \documentclass{article}\usepackage[margin=2cm]{geometry}\usepackage{graphicx}
@@ -83,26 +86,27 @@ class Table:
             written = (rf"\textbf{{{cell}}}" if _is_bold(cell) else _latex(cell) for cell in cells)
             return " & ".join(written) + r" \\"
 
-        widths = self._widths()
-        kinds = (
+        kinds = "".join(
             "r" if right else "l" if width < 50 else r"p{.55\textwidth}"
-            for right, width in zip(self.numeric, widths, strict=True)
+            for right, width in zip(self.numeric, self._widths(), strict=True)
         )
-        opening, closing = rf"\begin{{tabular}}{{{''.join(kinds)}}}", r"\end{tabular}"
-        if sum(min(width, 40) + 2 for width in widths) > _LATEX_CHARACTERS:
-            fit = r"\providecommand{\resizebox}[3]{#3}\resizebox{\textwidth}{!}{"
-            opening, closing = fit + opening, closing + "}"
+        # A word a line keeps the columns of numbers narrow.
+        stacks = (r"\\".join(map(_latex, column.split())) for column in self.columns)
+        headings = " & ".join(rf"\shortstack[r]{{\strut {stack}\strut}}" for stack in stacks)
+        caption = _latex(re.sub(r"^Table \d+\. ", "", self.caption))  # LaTeX numbers it
         lines = [_LATEX_OPENING]
         for first in range(0, max(len(self.rows), 1), _LATEX_ROWS):
-            caption = _latex(self.caption) + (" (continued)" if first else "")
             lines += [
                 r"\begin{table}[htbp]\centering\small",
-                rf"\caption{{{caption}}}\smallskip",
-                opening,
+                rf"\caption{{{caption}{' (continued)' * bool(first)}}}\smallskip",
+                _LATEX_FIT,
+                rf"\begin{{tabular}}{{{kinds}}}\hline",
+                headings + r" \\ \hline",
+                *map(line, self.rows[first : first + _LATEX_ROWS]),
+                r"\hline\end{tabular}}",
+                rf"\par\smallskip{{\footnotesize {_latex(self.note)}\par}}",
+                r"\end{table}",
             ]
-            lines += [r"\hline", line(self.columns), r"\hline"]
-            lines += [*map(line, self.rows[first : first + _LATEX_ROWS]), r"\hline", closing]
-            lines += [rf"\par\smallskip{{\footnotesize {_latex(self.note)}\par}}", r"\end{table}"]
         return "\n".join([*lines, r"\taxotextend", ""])
 
     def write(self, path: Path) -> None:
