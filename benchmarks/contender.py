@@ -170,10 +170,12 @@ def train(system, vectors, labels, folder):
 
 def predict(system, vectors, labels, folder):
     measured, singles = {}, [vectors[[row]] for row in range(200)]
+    vectors, labels = vectors[:20_000], labels[:20_000]
     for beam in (10, 1):
         system.load(beam)
         system.predict(vectors[:200])
-        runs = [timed(lambda: system.predict(vectors)) for _ in range(3)]
+        runs = [timed(lambda: system.predict(vectors))]
+        runs += [timed(lambda: system.predict(vectors)) for _ in range(2 * (runs[0][0] < 3))]
         measured[f"beam_{beam}_seconds"] = min(seconds for seconds, _ in runs) / len(labels)
         measured[f"beam_{beam}_accuracy"] = float(np.mean(runs[0][1] == labels))
     each = [timed(lambda single=single: system.predict(single))[0] for single in singles]

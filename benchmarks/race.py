@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
@@ -18,7 +19,8 @@ from taxotext.training import pipeline
 
 CONTENDER = Path(__file__).with_name("contender.py")
 OURS, PEERS = ("taxotext", "auto"), ("PECOS", "napkinXC")
-HICLASS_SECONDS = 300
+PREDICTIONS = 2  # turns; in each, a quick batch is the best of three
+HICLASS_SECONDS = 120
 # Each measurement's title, and its unit in seconds or bytes.
 COSTS = {
     "train_seconds": ("train (s)", 1),
@@ -58,20 +60,21 @@ def _turn(system, step, folder, peers, limit=None):
 
 def leads(measured, key):
     """For each round: how many times taxotext's cost the better peer has."""
-    rounds = zip(measured["taxotext"], *(measured[peer] for peer in PEERS), strict=True)
-    return [min(peer[key] for peer in peers) / ours[key] for ours, *peers in rounds]
+    rounds = zip(*(measured[system][key] for system in ("taxotext", *PEERS)), strict=True)
+    return [min(peers) / ours for ours, *peers in rounds]
 
 
-def _race(name, folder, peers, rounds, real):
-    measured = {system: [] for system in (*OURS, *PEERS)}
-    for _ in range(rounds):
+def _race(name, folder, peers, trainings, real):
+    measured = {system: defaultdict(list) for system in (*OURS, *PEERS)}
+    for step in ["train"] * trainings + ["predict"] * PREDICTIONS:
         for system, results in measured.items():
-            train, predict = (_turn(system, step, folder, peers) for step in ("train", "predict"))
-            results.append(train | predict)
+            for key, value in (found := _turn(system, step, folder, peers)).items():
+                results[key].append(value)
+            print(system, found, file=sys.stderr, flush=True)
     folder.with_name(f"{name}.race.json").write_text(json.dumps(measured))
 
     def medians(key, unit, style):
-        values = (median(each[key] for each in results) for results in measured.values())
+        values = (median(results[key]) for results in measured.values())
         return [format(value / unit, style) for value in values]
 
     rows = [
@@ -81,18 +84,18 @@ def _race(name, folder, peers, rounds, real):
     for beam in (1, 10) if real else ():
         rows.append([f"accuracy, beam {beam}", *medians(f"beam_{beam}_accuracy", 1, ".3f"), ""])
     columns = ["", "svm", "auto", *PEERS, "better peer / svm"]
-    return [Table(f"{name}: medians of {rounds} rounds", columns, rows)]
+    return [Table(f"{name}: medians of {trainings} and {PREDICTIONS} turns", columns, rows)]
 
 
 def uscode(folder, peers):
-    return _race("uscode", _prepare(corpus("uscode"), folder / "uscode"), peers, 5, real=True)
+    return _race("uscode", _prepare(corpus("uscode"), folder / "uscode"), peers, 3, real=True)
 
 
 def dmoz(folder, peers):
     files = {path.name: path for path in synthetic.full_size("dmoz-sized", folder).iterdir()}
     spec = {"format": "lshtc", "train": "train.txt", "test": "test.txt"}
     read = open_corpus(spec | {"taxonomy": "hierarchy.txt"}, files, threads=THREADS)
-    return _race("dmoz-sized", _prepare(read, folder / "dmoz"), peers, 2, real=False)
+    return _race("dmoz-sized", _prepare(read, folder / "dmoz"), peers, 1, real=False)
 
 
 def hiclass(folder, peers):

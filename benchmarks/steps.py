@@ -81,7 +81,7 @@ def _boosting():
             _plain_boost(rows[:, np.unique(rows.indices)], signs, settings.values["rounds"])
 
     return _side_by_side(
-        lambda: pipeline.fit_families(task, vectors, negatives, settings, THREADS), plain, 3
+        lambda: pipeline.fit_families(task, vectors, negatives, settings, THREADS), plain, 2
     )
 
 
