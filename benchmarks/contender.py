@@ -132,7 +132,9 @@ class HiClass:
         self.parent, self.model = parent, LocalClassifierPerParentNode(LinearSVC(), n_jobs=THREADS)
 
     def prepare(self, labels):
-        return [list(map(str, path)) for path in lineages(self.parent, labels)]
+        paths = [list(map(str, path)) for path in lineages(self.parent, labels)]
+        depth = max(map(len, paths))
+        return [path + [""] * (depth - len(path)) for path in paths]
 
     def train(self, vectors, labels):
         self.model.fit(vectors, labels)

@@ -1,5 +1,5 @@
 # What a job asks for, from the size of its data. Snakemake asks again once the inputs exist.
-# Each rule's factors are about twice what it used at full scale: see docs/clusters.md.
+# Each rule's factors leave room above what it used at full scale: see docs/clusters.md.
 
 
 def _megabytes(paths):
