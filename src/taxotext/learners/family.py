@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from taxotext.compute.bits import column_bits, set_bits
 from taxotext.compute.kernels import kernel
 from taxotext.compute.lanes import popcount
 from taxotext.compute.rows import Rows
@@ -122,23 +123,6 @@ def _listed(
 
 
 @kernel
-def _set_bits(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The places of the set bits, and how many come before each word."""
-    before, count = np.empty(len(bits), np.int32), 0
-    for word in range(len(bits)):
-        before[word] = count
-        count += popcount(bits[word])
-    places = np.empty(count, np.int32)
-    for word in range(len(bits)):
-        rest, at = bits[word], before[word]
-        while rest:
-            places[at] = word * 64 + popcount(~rest & (rest - np.uint64(1)))
-            rest &= rest - np.uint64(1)
-            at += 1
-    return places, before
-
-
-@kernel
 def _members(
     children: np.ndarray,
     first: int,
@@ -155,7 +139,7 @@ def _members(
         for child in children:
             for document in lists.columns[lists.starts[child] : lists.starts[child + 1]]:
                 bits[document >> 6] |= np.uint64(1) << np.uint64(document & 63)
-    documents = _set_bits(bits)[0]
+    documents = set_bits(bits)[0]
     in_place = 3 * len(documents) > n_documents
     row_of, pooled = np.empty(n_documents, np.int32), np.empty(len(pool), np.int32)
     for row, document in enumerate(documents):
@@ -178,14 +162,11 @@ def _renumber(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The features that `documents` have and, if `copy`, their rows over just those."""
     source, features, one = vectors.starts, vectors.features, np.uint64(1)
-    bits = np.zeros(vectors.width // 64 + 1, np.uint64)
+    bits = column_bits(source, features, documents, vectors.width)
     starts = np.zeros(len(documents) + 1, np.int64)
     for row, document in enumerate(documents):
         starts[row + 1] = starts[row] + source[document + 1] - source[document]
-        for entry in range(np.uint64(source[document]), np.uint64(source[document + 1])):
-            feature = np.uint64(features[entry])
-            bits[feature >> np.uint64(6)] |= one << (feature & np.uint64(63))
-    present, before = _set_bits(bits)
+    present, before = set_bits(bits)
     columns, at = np.empty(starts[-1] if copy else 0, np.int32), np.uint64(0)
     for document in documents[: len(documents) if copy else 0]:
         for entry in range(np.uint64(source[document]), np.uint64(source[document + 1])):

@@ -6,8 +6,9 @@ in float32, whichever way their weights are found. No key, however wrong, leads 
 
 import numpy as np
 
+from taxotext.compute.bits import column_bits, set_bits
 from taxotext.compute.kernels import inline, kernel, loop
-from taxotext.compute.lanes import LANES, load, popcount, prefetch, splat, store
+from taxotext.compute.lanes import LANES, load, prefetch, splat, store
 from taxotext.features.vectors import BINARY, COUNTS, Vectors
 from taxotext.model.weights import NEVER, NO_LENGTH, OWN_FEATURES, SOFTMAX, Weights
 
@@ -47,7 +48,9 @@ def score_family(
     if 0 < entries < 4 * terms and min(entries, vectors.width) < most_rows:
         table, features = _unpack(weights, parent, shift, width, len(slots))
     elif entries and most_rows and len(documents) >= 16 and 64 * terms > vectors.width:
-        features = _distinct(vectors, documents, terms)
+        features = set_bits(
+            column_bits(vectors.starts, vectors.features, documents, vectors.width)
+        )[0]
         if 1 < len(features) < most_rows:
             table = np.zeros((len(features) + 1, width), np.float32)
             _add_weights(weights, parent, shift, features, values[:0], table[1:], spare)
@@ -169,25 +172,6 @@ def _look_up(
         entries = slice(vectors.starts[document], vectors.starts[document + 1])
         features, row = vectors.features[entries], sums[place : place + 1]
         own[place] = _add_weights(weights, parent, shift, features, values[entries], row, spare)
-
-
-@kernel
-def _distinct(vectors: Vectors, documents: np.ndarray, terms: int) -> np.ndarray:
-    """The features that the documents have, in order."""
-    bits, one = np.zeros(vectors.width // 64 + 1, np.uint64), np.uint64(1)
-    starts, features = vectors.starts, vectors.features
-    for document in documents:
-        for entry in range(np.uint64(starts[document]), np.uint64(starts[document + 1])):
-            feature = np.uint64(features[entry])
-            bits[feature >> np.uint64(6)] |= one << (feature & np.uint64(63))
-    distinct, count = np.empty(min(terms, vectors.width), np.int32), 0
-    for word in range(len(bits)):
-        rest = bits[word]
-        while rest:
-            distinct[count] = word * 64 + popcount(~rest & (rest - one))
-            rest &= rest - one
-            count += 1
-    return distinct[:count]
 
 
 @kernel

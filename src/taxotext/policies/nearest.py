@@ -39,7 +39,8 @@ def most_similar(
     wanted = siblings.select(task, vectors, threads).counts(task) if beta is None else beta
     # That is every outsider for the root's children, which then share one pool and need no heap.
     pooled = (task.tree.home == ROOT) & (beta is None)
-    pools = sparse.diags_array((pooled & (np.arange(size) == ROOT)) * 1.0) @ task.membership
+    only_root = sparse.csr_array(([True], ([ROOT], [ROOT])), shape=(size, size))
+    pools = only_root @ task.membership if beta is None else None
     wanted = np.minimum(wanted, task.n_documents - n_positives)
     starts = offsets(wanted * ((n_positives > 0) & ~pooled))
     heaps = np.full((measures, starts[-1]), np.iinfo(np.int64).min)
