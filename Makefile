@@ -1,6 +1,9 @@
 # `make` reproduces the papers, `make test` checks the code, and `make bench` times it.
 
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
+# PECOS and fastText have no builds for newer ones.
+PEERS_VERSION := 3.11
 CORES ?= 8
 BIN := .venv/bin
 INSTALLED := .venv/installed
@@ -15,9 +18,19 @@ all: $(INSTALLED)
 
 install: $(INSTALLED)
 
-$(INSTALLED): envs/requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or later: make PYTHON=python3.11")'
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+# $(call environment,FOLDER,INTERPRETER,VERSION) makes an empty environment. Where the machine lacks
+# that interpreter, uv gets it.
+define environment
+	$(2) -m venv --clear $(1) 2>/dev/null || { \
+		python3 -m venv .venv-uv && .venv-uv/bin/python -m pip install --quiet uv && \
+		.venv-uv/bin/uv venv --clear --seed --python $(3) $(1); }
+endef
+
+.venv/python-$(VERSION):
+	$(call environment,.venv,$(PYTHON),$(VERSION))
+	touch $@
+
+$(INSTALLED): .venv/python-$(VERSION) envs/requirements.txt pyproject.toml
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --requirement envs/requirements.txt
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation --editable .
 	$(BIN)/python -m compileall -q src
@@ -63,11 +76,11 @@ bench: $(INSTALLED) $(PEERS)/installed $(TEXT_PEERS)/installed
 $(PEERS)/installed: benchmarks/peers.txt
 $(TEXT_PEERS)/installed: benchmarks/text-peers.txt
 $(PEERS)/installed $(TEXT_PEERS)/installed:
-	$(PYTHON) -m venv $(@D)
+	$(call environment,$(@D),python$(PEERS_VERSION),$(PEERS_VERSION))
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --requirement $^
 	touch $@
 
 # After a change to the dependencies. Needs uv, and envs/taxotext.yaml must then follow.
 pins:
 	uv pip compile pyproject.toml --extra serve --extra workflow --extra dev --universal \
-		--python-version 3.11 --no-header --no-annotate --output-file envs/requirements.txt
+		--upgrade --python-version $(VERSION) --no-header --no-annotate --output-file envs/requirements.txt

@@ -79,7 +79,7 @@ def _load(process, port, texts, expected):
                 try:
                     answer = _ask(connection, texts[row])
                     different += any(answer[key] != expected[row][key] for key in answer)
-                except (OSError, HTTPException):
+                except OSError, HTTPException:
                     errors += 1
                     connection.close()
                 times.append(time.perf_counter() - asked)

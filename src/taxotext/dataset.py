@@ -42,7 +42,7 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def weighted(self, weights: Any) -> "Dataset":
+    def weighted(self, weights: Any) -> Dataset:
         """Return the dataset with a caller's `weights`, checked. None changes nothing."""
         if weights is None:
             return self
@@ -54,7 +54,7 @@ class Dataset:
             )
         return replace(self, weights=read_weights(cells.tolist(), self.where))
 
-    def without_weightless(self) -> "Dataset":
+    def without_weightless(self) -> Dataset:
         """Return the documents whose weight is not 0, with a note on any others."""
         if self.weights is None or self.weights.all():
             return self
@@ -63,11 +63,11 @@ class Dataset:
         note = f"Left out {len(self) - len(rows):,} of {len(self):,} rows, whose weight is 0."
         return replace(self.take(rows), notes=(*self.notes, note))
 
-    def labelled(self) -> "Dataset":
+    def labelled(self) -> Dataset:
         rows = np.flatnonzero(np.fromiter(map(bool, self.labels), bool, len(self)))
         return self if len(rows) == len(self) else self.take(rows)
 
-    def take(self, rows: np.ndarray) -> "Dataset":
+    def take(self, rows: np.ndarray) -> Dataset:
         labels, where = [self.labels[row] for row in rows.tolist()], self.where
         documents = take(self.documents, rows)
         weights = None if self.weights is None else self.weights[rows]

@@ -5,11 +5,9 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, cast
 
 from taxotext.errors import InputError
-
-Kind = TypeVar("Kind")
 
 
 @dataclass(frozen=True)
@@ -30,12 +28,12 @@ class Parameter:
     def value_of(self, name: str, given: Any) -> Any:
         try:
             return self.read(given)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise InputError(f"{name} is {given!r}. Give {self.allowed}.") from None
 
 
 @dataclass(frozen=True)
-class Method(Generic[Kind]):
+class Method[Kind]:
     """A line of a table. `module` is imported only when the method is used."""
 
     module: str

@@ -16,7 +16,7 @@ def read_weights(cells: Sequence[Any], where: Callable[[int], str]) -> np.ndarra
     for row, cell in enumerate(cells):
         try:
             weights[row] = weight = float(cell)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             weight = np.nan
         if not (weight == 0 or _LEAST <= weight <= _MOST):
             shown = "missing" if cell is None or str(cell) == "" else repr(str(cell)[:40])

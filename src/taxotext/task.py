@@ -38,7 +38,7 @@ class Task:
         stop_leaves: bool = True,
         flat: bool = False,
         search: str = "from-data",
-    ) -> "Task":
+    ) -> Task:
         """Return the task for `labels`, a boolean matrix of shape (n_documents, taxonomy.size)."""
         used = np.unique(labels.indices)
         if labels.shape[0] and not len(used):
@@ -103,7 +103,7 @@ class Task:
         texts = self.membership[:, self.n_examples :].sum(axis=1) if self.n_texts else 0
         return (self.counts - texts).astype(np.int32)
 
-    def with_texts(self, leaves: np.ndarray) -> "Task":
+    def with_texts(self, leaves: np.ndarray) -> Task:
         """Return the task with one more document for each of the taxonomy's `leaves`."""
         own = sparse.eye_array(self.tree.size, dtype=bool, format="csr")[leaves]
         labels = sparse.vstack([self.labels, own], format="csr")
@@ -113,7 +113,7 @@ class Task:
             self, labels=labels, n_texts=self.n_texts + len(leaves), sample_weight=weights
         )
 
-    def take(self, documents: np.ndarray) -> "Task":
+    def take(self, documents: np.ndarray) -> Task:
         """Return the task of the rising `documents`."""
         n_texts = int(np.count_nonzero(documents >= self.n_examples))
         weights = None if self.sample_weight is None else self.sample_weight[documents]

@@ -185,7 +185,7 @@ def test_lshtc1s_row_numbers_are_detected_and_do_not_reach_test_vectors(mirror, 
         featurizer.transform(rows).rows(WEIGHTED) for rows in (test, test.where(test.indices != 0))
     )
     assert 0 in test.indices
-    assert all(map(np.array_equal, numbered, clean))
+    assert all(map(np.array_equal, numbered, clean, strict=True))
 
 
 def test_members_match_in_any_case_and_are_checked_with_the_archive(tmp_path):

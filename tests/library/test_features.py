@@ -86,7 +86,7 @@ def test_threads_do_not_change_the_vectors(reuters):
     one, three = (
         Featurizer.fit(reuters[0].documents, Analyzer(pairs=True), "ltc", n)[1] for n in (1, 3)
     )
-    assert all(map(np.array_equal, one, three))
+    assert all(map(np.array_equal, one, three, strict=True))
 
 
 def test_a_long_word_also_counts_as_its_prefix_and_is_shown_as_written():

@@ -53,7 +53,7 @@ def test_a_document_scores_the_same_alone_in_a_batch_and_on_threads(learner, mul
     batch = model.predict(documents, top_k)
     alone = CSR.stack([model.predict(documents.span(at, at + 1), top_k) for at in range(300)])
     for other in (alone, model.predict(documents, top_k, threads=3)):
-        assert all(map(np.array_equal, batch, other))
+        assert all(map(np.array_equal, batch, other, strict=True))
 
 
 @given(seeds, st.sampled_from([3, 1000]), st.sampled_from([20, 3000]))

@@ -12,14 +12,11 @@ from numba.core import event
 
 from taxotext._kernels.cache import cache_key, locked
 from taxotext._kernels.numba_internals import (
-    before_compiling,
     load_without_compiler,
     no_reference_counts,
 )
 
 log = logging.getLogger("taxotext")
-# Each may give a function to run in place of a kernel that is not loaded. See `interpreter.py`.
-substitutes: list[Callable[[Any], Any]] = []
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
@@ -34,7 +31,6 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
         log.debug("%s will be compiled again by the next process", function.__name__)
         return numba.njit(**options)(function)
     load_without_compiler(compiled)
-    before_compiling(compiled, lambda kernel: substitutes[-1](kernel) if substitutes else None)
     compile_now, lock = compiled.compile, Path(compiled.stats.cache_path, f"{source.stem}.lock")
 
     def compile_locked(signature: Any) -> Any:

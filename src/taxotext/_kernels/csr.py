@@ -33,19 +33,19 @@ class CSR(NamedTuple):
         matrix = self._replace(data=np.ones(len(self.indices), bool)).to_scipy(width)
         return matrix.sorted_indices()
 
-    def transposed(self, width: int) -> "CSR":
+    def transposed(self, width: int) -> CSR:
         return CSR.from_scipy(self.to_scipy(width).T)
 
-    def span(self, first: int, last: int) -> "CSR":
+    def span(self, first: int, last: int) -> CSR:
         """Return rows `first:last`, sharing this matrix's `indices` and `data`."""
         begin, end = self.indptr[first], self.indptr[last]
         indptr = self.indptr[first : last + 1] - begin
         return CSR(indptr, self.indices[begin:end], self.data[begin:end])
 
-    def take(self, rows: np.ndarray) -> "CSR":
+    def take(self, rows: np.ndarray) -> CSR:
         return CSR.from_scipy(self.to_scipy(2**31 - 1)[rows])
 
-    def head(self, counts: np.ndarray | int) -> "CSR":
+    def head(self, counts: np.ndarray | int) -> CSR:
         """Return the first `counts` entries of each row, or as many as it has."""
         lengths = np.minimum(self.indptr[1:] - self.indptr[:-1], counts)
         indptr = offsets(lengths)
@@ -54,22 +54,22 @@ class CSR(NamedTuple):
         entries = np.arange(indptr[-1]) + np.repeat(self.indptr[:-1] - indptr[:-1], lengths)
         return CSR(indptr, self.indices[entries], self.data[entries])
 
-    def followed_by(self, other: "CSR") -> "CSR":
+    def followed_by(self, other: CSR) -> CSR:
         """Return each row's entries, and then those of the same row of `other`."""
         parts = [(each.row_ids(), each.indices, each.data) for each in (self, other)]
         return CSR.from_entries(self.size, *map(np.concatenate, zip(*parts, strict=True)))
 
-    def where(self, kept: np.ndarray) -> "CSR":
+    def where(self, kept: np.ndarray) -> CSR:
         """Return the entries at which the mask `kept`, shape (nnz,), is true."""
         return CSR(offsets(kept)[self.indptr], self.indices[kept], self.data[kept])
 
-    def weighted(self, by_column: np.ndarray | None) -> "CSR":
+    def weighted(self, by_column: np.ndarray | None) -> CSR:
         """Return each entry times its column's weight. None changes nothing."""
         if by_column is None:
             return self
         return self._replace(data=(self.data * by_column[self.indices]).astype(np.float32))
 
-    def ranked(self) -> "CSR":
+    def ranked(self) -> CSR:
         """Return a copy with each row sorted by descending value, then by ascending column."""
         if len(self.indices) > _SHORT_ROW and np.diff(self.indptr).max() > _SHORT_ROW:
             order = np.lexsort((self.indices, -self.data, self.row_ids()))
@@ -78,7 +78,7 @@ class CSR(NamedTuple):
         _sort_rows(*ranked)
         return ranked
 
-    def distinct(self) -> "CSR":
+    def distinct(self) -> CSR:
         """Return a copy that keeps only the first entry for each column of a row."""
         pairs = self.row_ids().astype(np.int64) << 32 | self.indices
         kept = np.zeros(len(pairs), bool)
@@ -95,7 +95,7 @@ class CSR(NamedTuple):
         return sparse.csr_array((self.data, self.indices, indptr), shape=(self.size, width))
 
     @classmethod
-    def of(cls, indptr: Any, indices: Any, data: Any) -> "CSR":
+    def of(cls, indptr: Any, indices: Any, data: Any) -> CSR:
         return cls(
             np.ascontiguousarray(indptr, np.int64),
             np.ascontiguousarray(indices, np.int32),
@@ -103,19 +103,19 @@ class CSR(NamedTuple):
         )
 
     @classmethod
-    def from_entries(cls, size: int, rows: np.ndarray, indices: Any, data: Any) -> "CSR":
+    def from_entries(cls, size: int, rows: np.ndarray, indices: Any, data: Any) -> CSR:
         """Build `size` rows from COO triples. Entries keep their order within a row."""
         order = np.argsort(rows, kind="stable")
         return cls.of(offsets(np.bincount(rows, minlength=size)), indices[order], data[order])
 
     @classmethod
-    def from_scipy(cls, matrix: Any) -> "CSR":
+    def from_scipy(cls, matrix: Any) -> CSR:
         """Convert a matrix that the library made, unchecked. A caller's needs `from_matrix`."""
         matrix = matrix.tocsr()
         return cls.of(matrix.indptr, matrix.indices, matrix.data)
 
     @classmethod
-    def from_matrix(cls, matrix: Any) -> "CSR":
+    def from_matrix(cls, matrix: Any) -> CSR:
         """Check and convert a caller's sparse or dense matrix, summing duplicate entries."""
         if not sparse.issparse(matrix):
             matrix = sparse.csr_array(np.asarray(matrix, np.float32))
@@ -140,7 +140,7 @@ class CSR(NamedTuple):
         return rows
 
     @classmethod
-    def stack(cls, blocks: Sequence["CSR"]) -> "CSR":
+    def stack(cls, blocks: Sequence[CSR]) -> CSR:
         if len(blocks) == 1:
             return blocks[0]
         blocks = [cls.of([0], [], []), *blocks]

@@ -18,7 +18,7 @@ class Panels(NamedTuple):
     n_columns: int
 
     @classmethod
-    def of(cls, matrix: np.ndarray) -> "Panels":
+    def of(cls, matrix: np.ndarray) -> Panels:
         padded = np.pad(np.asarray(matrix, np.float32), ((0, -len(matrix) % _PANEL), (0, 0)))
         panels = padded.reshape(-1, _PANEL, matrix.shape[1]).transpose(0, 2, 1)
         return cls(np.ascontiguousarray(panels), len(matrix))

@@ -1,6 +1,5 @@
 """The shortcuts that use Numba's private names. Each falls back on its public behaviour."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -17,17 +16,10 @@ def load_without_compiler(dispatcher: Any) -> None:
 
                 rtsys.initialize(context)  # the allocator, which is all that our kernels link to
                 return cache._load_overload(signature, context)
-            except (ImportError, AttributeError, TypeError):
+            except ImportError, AttributeError, TypeError:
                 return public_load(signature, context)
 
         cache.load_overload = load
-
-
-def before_compiling(dispatcher: Any, substitute: Callable[[Any], Any]) -> None:
-    """Make a call that has no code loaded run `substitute(dispatcher)`, unless that is None."""
-    with suppress(AttributeError):
-        compile_for = dispatcher._compile_for_args
-        dispatcher._compile_for_args = lambda *args: substitute(dispatcher) or compile_for(*args)
 
 
 def no_reference_counts() -> dict[str, bool]:

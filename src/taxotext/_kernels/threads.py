@@ -4,10 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def available_cores() -> int:
@@ -17,7 +13,7 @@ def available_cores() -> int:
     return int(cpu_count())
 
 
-def thread_map(
+def thread_map[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int = 0
 ) -> Iterator[Result]:
     """`map` on threads, in order. With `ahead`, at most that many items are in hand at once.
@@ -41,7 +37,7 @@ def thread_map(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def share_out(
+def share_out[Item](
     work: Callable[[Item], None], heavy: Iterable[Item], light: Iterable[Item], threads: int
 ) -> None:
     """Do all the items. The `heavy` come largest first, and one thread starts from the other end.

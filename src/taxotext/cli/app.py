@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from taxotext._kernels.threads import available_cores
-from taxotext.cli import tiny, train_options
+from taxotext.cli import train_options
 from taxotext.cli.options import (
     Data,
     Encoding,
@@ -100,10 +100,8 @@ def predict(
 
     loaded, layout = open_model(model, data, [output], text, None, encoding, format, sheet)
     loaded = loaded.restricted(only, exclude)
-    # Counting the cores takes longer than they could save on a tiny file.
-    threads = threads or (1 if tiny.is_tiny_file(data) else available_cores())
-    with tiny.answering(loaded, data):
-        command.run(loaded, data, layout, output, top_k, min_confidence, threads, precision)
+    threads = threads or available_cores()
+    command.run(loaded, data, layout, output, top_k, min_confidence, threads, precision)
 
 
 @app.command()
@@ -136,8 +134,7 @@ def evaluate(
     outputs = [report, categories, disagreements]
     loaded, layout = open_model(model, data, outputs, text, label, encoding, format, sheet)
     threads = threads or available_cores()
-    with tiny.answering(loaded, data):
-        command.run(loaded, data, layout, json, report, categories, disagreements, threads)
+    command.run(loaded, data, layout, json, report, categories, disagreements, threads)
 
 
 @app.command()

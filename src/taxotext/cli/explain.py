@@ -5,7 +5,6 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from taxotext.cli import tiny
 from taxotext.cli.console import show
 from taxotext.dataset import Documents
 from taxotext.io.source import Layout, read_dataset
@@ -21,6 +20,5 @@ def run(path: Path, text: str, words: int, as_json: bool) -> None:
     if model.featurizer.analyzer is None:
         line = Stream("The text", lambda: io.BytesIO(f" {text}".encode(errors="replace")), "utf-8")
         document = read_dataset([line], Layout(format="lshtc")).documents
-    with tiny.answering(model, text):
-        explanation = explain(model, document)
+    explanation = explain(model, document)
     show(json.dumps(asdict(explanation), indent=2) if as_json else explanation.describe(words))

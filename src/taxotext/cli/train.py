@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from taxotext._kernels.csr import CSR
-from taxotext.cli import tiny
 from taxotext.cli.console import counted, progress, say, show
 from taxotext.cli.paths import check_outputs
 from taxotext.cli.taxonomy import examples
@@ -85,10 +84,7 @@ def run(
     style = LabelStyle.of(syntax, keep_unlabelled)
 
     def train(doing: str, dataset: Dataset) -> Model:
-        with (
-            progress(doing, total=1) as advance,
-            tiny.training(dataset, taxonomy, recipe.as_json()),
-        ):
+        with progress(doing, total=1) as advance:
             return pipeline.train(dataset, recipe, taxonomy, style, threads, advance)
 
     if holdout is not None:

@@ -36,7 +36,7 @@ class _Transfer:
         self.fruitless += 1
         try:
             self._receive()
-        except (requests.ReadTimeout, ReadTimeoutError):
+        except requests.ReadTimeout, ReadTimeoutError:
             raise _Interrupted(f"no answer in {self.timeout:g} seconds") from None
         except HTTPError:
             raise _Interrupted("the download was cut short") from None

@@ -32,7 +32,7 @@ class Encoder:
         self._lock = threading.Lock()
 
     @classmethod
-    def tried(cls, name: str, graph: bytes, tokenizer: bytes, settings: Settings) -> "Encoder":
+    def tried(cls, name: str, graph: bytes, tokenizer: bytes, settings: Settings) -> Encoder:
         """Return an encoder that has encoded a text, which tells its dimensions."""
         encoder = cls(name, 0, graph, tokenizer, settings)
         encoder.dimensions = len(encoder._loaded().vector("a text"))
@@ -79,7 +79,7 @@ class Encoder:
         }
 
     @staticmethod
-    def read(stored: Stored) -> "Encoder":
+    def read(stored: Stored) -> Encoder:
         """Return the encoder in a file. Its graph is checked when it is first used."""
         try:
             facts = json.loads(stored.array("encoder.settings", np.uint8).tobytes())
@@ -89,7 +89,7 @@ class Encoder:
             graph = stored.array("encoder.graph", np.uint8)
             tokenizer = stored.array("encoder.tokenizer", np.uint8)
             return Encoder(name, dimensions, graph, tokenizer, Settings(**facts))
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except ValueError, LookupError, TypeError, AttributeError:
             raise InputError("Its encoder is incomplete or has impossible settings.") from None
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -65,7 +65,7 @@ def _pooling(folder: Path) -> str | None:
     listed = _json(folder / "modules.json")
     try:
         modules = {module["type"].rpartition(".")[2]: module["path"] for module in listed}
-    except (LookupError, TypeError, AttributeError):
+    except LookupError, TypeError, AttributeError:
         raise InputError(f"{folder / 'modules.json'} is not a list of modules") from None
     if not set(modules) <= _PLAIN_MODULES:
         return None

@@ -37,7 +37,7 @@ class Runtime:
                 for given in self._session.get_inputs()
             ]
             self._outputs = [self._session.get_outputs()[0].name]
-        except (ImportError, MemoryError):
+        except ImportError, MemoryError:
             raise
         except Exception as error:
             raise self._unusable(error) from None

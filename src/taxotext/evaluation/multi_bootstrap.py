@@ -24,7 +24,7 @@ class Tally(NamedTuple):
     @classmethod
     def of(
         cls, result: EvaluationResult, documents: np.ndarray, leaves: np.ndarray | None = None
-    ) -> "Tally":
+    ) -> Tally:
         """Scores are over `leaves`. With none, macro F1 is over the truth's categories."""
 
         def parts(truth: sparse.csr_array, given: sparse.csr_array) -> list[sparse.csr_array]:

@@ -32,7 +32,7 @@ class Truth(NamedTuple):
     @classmethod
     def of(
         cls, taxonomy: Taxonomy, labels: Sequence[Labels], style: LabelStyle, multilabel: bool
-    ) -> "Truth":
+    ) -> Truth:
         """A document with no label is left out, unless the model can answer "no category"."""
         everyone = style.keep_unlabelled and multilabel
         rows = np.flatnonzero([everyone or bool(row) for row in labels])
@@ -63,7 +63,7 @@ class EvaluationResult:
         predictions: CSR,
         guesses: CSR | None = None,
         trained_on: np.ndarray | None = None,
-    ) -> "EvaluationResult":
+    ) -> EvaluationResult:
         """Return the result of `predictions`, which has a row for every test document."""
         if len(truth.rows) != predictions.size:
             predictions, guesses = (
@@ -105,7 +105,7 @@ class EvaluationResult:
     def size(self) -> int:
         return self.answers.size
 
-    def take(self, documents: np.ndarray) -> "EvaluationResult":
+    def take(self, documents: np.ndarray) -> EvaluationResult:
         return replace(
             self,
             truth=self.truth[documents],

@@ -27,14 +27,14 @@ class Counts(NamedTuple):
     true: np.ndarray
 
     @classmethod
-    def of(cls, truth: sparse.csr_array, predicted: sparse.csr_array) -> "Counts":
+    def of(cls, truth: sparse.csr_array, predicted: sparse.csr_array) -> Counts:
         each = (truth.multiply(predicted), predicted, truth)
         return cls(*(np.asarray(marks.sum(axis=0)) for marks in each))
 
-    def only(self, categories: np.ndarray | slice) -> "Counts":
+    def only(self, categories: np.ndarray | slice) -> Counts:
         return Counts(*(counts[..., categories] for counts in self))
 
-    def pooled(self) -> "Counts":
+    def pooled(self) -> Counts:
         return Counts(*(counts.sum(axis=-1) for counts in self))
 
     def precision(self, zero_division: int = 0) -> np.ndarray:

@@ -72,7 +72,10 @@ class Table:
             for right, width in zip(self.numeric, self._widths(), strict=True)
         ]
         rows = [self.columns, *self.rows] if any(self.columns) else self.rows
-        lines = ["  " + "  ".join(map(format, map(str, row), styles)).rstrip() for row in rows]
+        lines = [
+            "  " + "  ".join(map(format, map(str, row), styles, strict=False)).rstrip()
+            for row in rows
+        ]
         return "\n".join([self.caption, *lines, *filter(None, [self.note])])
 
     def markdown(self) -> str:
@@ -92,7 +95,7 @@ class Table:
         )
         return sum(min(each, _LATEX_WRAPPED) * _LATEX_DIGIT + _LATEX_PADDING for each in letters)
 
-    def _panels(self) -> list["Table"]:
+    def _panels(self) -> list[Table]:
         """Return the table in parts that fit a page's width. Each repeats the leading text."""
         first, width = [*self.numeric, True].index(True), len(self.columns)
         panels = [self]

@@ -47,7 +47,7 @@ class Analyzer:
     prefix: int = 0  # a longer word also counts as this many first letters: a stem in any language
 
     @classmethod
-    def for_language(cls, language: str | None, digits: bool = True) -> "Analyzer":
+    def for_language(cls, language: str | None, digits: bool = True) -> Analyzer:
         stemmer, stop_words = (None, ()) if language is None else language_rules(language)
         return cls(digits, stemmer, stop_words)
 
@@ -63,7 +63,7 @@ class Analyzer:
         return Analyzer, astuple(self)
 
     @cached_property
-    def _keys(self) -> "_Keys":
+    def _keys(self) -> _Keys:
         return _Keys(self)
 
     def _terms(self, words: Words) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

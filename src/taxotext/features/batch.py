@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 class Batch:
     """Texts or rows. A job that has stored their `Vectors` and `embeddings` gives those instead."""
 
-    # No cached_property here: on Python 3.11 all threads would share its lock.
     def __init__(
         self,
         featurizer: Featurizer,
@@ -49,20 +48,20 @@ class Batch:
             self._unit = rows if self.featurizer.weighting else unit_rows(rows)  # ltc has length 1
         return self._unit
 
-    def embeddings(self, encoder: "Encoder") -> np.ndarray:
+    def embeddings(self, encoder: Encoder) -> np.ndarray:
         """Return the dense features, as unit rows, shape (n_documents, d)."""
         if self._embeddings is None:
             assert isinstance(self.documents, list)
             self._embeddings = encoder.encode(self.documents)
         return self._embeddings
 
-    def span(self, first: int, last: int) -> "Batch":
+    def span(self, first: int, last: int) -> Batch:
         """Return documents `first` to `last`, as a batch that caches its own features."""
         whole, dense = self.documents, self._embeddings
         part = whole[first:last] if isinstance(whole, list) else whole.span(first, last)
         return Batch(self.featurizer, part, None if dense is None else dense[first:last])
 
-    def take(self, rows: np.ndarray) -> "Batch":
+    def take(self, rows: np.ndarray) -> Batch:
         """Return the rising `rows`. The same rows give the same batch, with what it has cached."""
         if len(rows) == self.size:
             return self

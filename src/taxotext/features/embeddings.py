@@ -17,7 +17,7 @@ _PASSAGE_WORDS, _MOST_PASSAGES, _ALL_PASSAGES = 8, 16, 30_000
 
 
 class Embeddings(NamedTuple):
-    encoder: "Encoder"
+    encoder: Encoder
     examples: np.ndarray  # shape (n_examples, d)
     # Of each one's name, path and description, or zeros for none; shape (n_categories, 3, d).
     categories: np.ndarray
@@ -27,13 +27,13 @@ class Embeddings(NamedTuple):
     @classmethod
     def of(
         cls,
-        encoder: "Encoder",
+        encoder: Encoder,
         examples: Sequence[str],
         taxonomy: Taxonomy,
         answers: np.ndarray,
         threads: int = 1,
         progress: Callable[[float], None] = lambda share: None,
-    ) -> "Embeddings":
+    ) -> Embeddings:
         """Encode each distinct text once. `answers` are the categories that can be predicted."""
         own = [text for category in answers.tolist() for text in _texts(taxonomy, category)]
         passages, owners = _passages(taxonomy, answers)

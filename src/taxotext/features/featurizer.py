@@ -50,7 +50,7 @@ class Featurizer:
         weighting: str | None,
         threads: int = 1,
         first_pair: int = FIRST_PAIR_KEY,
-    ) -> tuple["Featurizer", Vectors]:
+    ) -> tuple[Featurizer, Vectors]:
         """Return a featurizer fitted on `documents`, and their vectors.
 
         Keys from `first_pair` on are word pairs.
@@ -96,7 +96,7 @@ class Featurizer:
         table[kept] = features + 1
         return fitted, fitted._vectorise(blocks, [table[place] for place in places], threads)
 
-    def refit(self, counts: CSR, threads: int = 1) -> tuple["Featurizer", Vectors]:
+    def refit(self, counts: CSR, threads: int = 1) -> tuple[Featurizer, Vectors]:
         """Return a featurizer and vectors fitted on `counts` alone, as if on those texts.
 
         `counts` is rows of this featurizer's features, and so is the input of the new one.

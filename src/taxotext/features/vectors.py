@@ -33,7 +33,7 @@ class Vectors(NamedTuple):
             return CSR(self.indptr, self.features, np.ones_like(self.counts))
         return CSR(self.indptr, self.features, self.counts if view == COUNTS else self.weighted)
 
-    def span(self, first: int, last: int) -> "Vectors":
+    def span(self, first: int, last: int) -> Vectors:
         indptr = self.indptr[first : last + 1]
         at = slice(indptr[0], indptr[-1])
         return Vectors(
@@ -45,7 +45,7 @@ class Vectors(NamedTuple):
             self.width,
         )
 
-    def take(self, documents: np.ndarray) -> "Vectors":
+    def take(self, documents: np.ndarray) -> Vectors:
         weighted = self.rows(WEIGHTED).take(documents).data
         return Vectors(
             *self.rows(COUNTS).take(documents), weighted, self.known[documents], self.width

@@ -8,9 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from io import BufferedReader, UnsupportedOperation
 from queue import Queue
 from select import select
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 # The format is detected from the first block, so a file's first lines get time to arrive.
 FIRST_BLOCK_SECONDS = 0.25
@@ -59,7 +56,7 @@ class Pipe:
         if held:
             yield bytes(held)
 
-    def batches(
+    def batches[Item](
         self, items: Iterable[Item], is_full: Callable[[list[Item]], bool]
     ) -> Iterator[list[Item]]:
         """Yield lists of `items`, which are parsed from `blocks`. A pause also ends a list.

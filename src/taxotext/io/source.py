@@ -228,7 +228,7 @@ def _table_blocks(
         for number, record in table.rows:
             if label and is_header(record):
                 continue
-            document = "\n".join(map(_as_text, map(record.get, text), joints))
+            document = "\n".join(map(_as_text, map(record.get, text), joints, strict=False))
             if len(document) > limits.MAX_DOCUMENT_CHARACTERS:
                 raise too_long(f"{prefix}{number}")
             cells = repr([*map(record.get, label)])  # a cell may be a list, which has no hash

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 from zipfile import BadZipFile
 
 from taxotext import limits
@@ -21,7 +21,6 @@ from taxotext.errors import InputError
 from taxotext.files import PathLike
 from taxotext.io.pipes import Pipe, can_pause
 
-Item = TypeVar("Item")
 Opener = PathLike | Callable[[], IO[bytes]]
 
 BLOCK_BYTES = 1 << 20
@@ -59,7 +58,7 @@ def blaming(name: str) -> Iterator[None]:
     """Turn any failure of a parser, even a Rust panic, into an `InputError` naming the file."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except BaseException as error:
         if isinstance(error, Exception) or type(error).__name__ == "PanicException":
@@ -89,7 +88,7 @@ class Stream:
         self.head = next(self._rest, b"")
         self.pipe = pipe if pipe and pipe.in_use else None
 
-    def checked(self) -> "Stream":
+    def checked(self) -> Stream:
         """Return this stream, or raise `InputError` if it is a failed download or export."""
         if not self.head.removeprefix(codecs.BOM_UTF8).strip() and len(self.head) < BLOCK_BYTES:
             raise InputError(f"{self.name} is empty. Get or save the file again.")
@@ -236,7 +235,7 @@ def open_stream(path: PathLike, encoding: str | None = None, live: bool = False)
     return Stream(name, name, encoding, live).checked()
 
 
-def batches(
+def batches[Item](
     items: Iterable[Item], characters: Callable[[Item], int], pipe: Pipe | None = None
 ) -> Iterator[list[Item]]:
     """Yield lists of consecutive `items`, bounded both in number and in characters.

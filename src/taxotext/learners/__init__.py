@@ -34,7 +34,7 @@ _SVM = {
 _TAU = Parameter([30.0], _read_tau, f"a number from 0 to inf, one a level (60,30), or {LAST_LEVEL}")
 _VARIANT = choice("textbook", "as-described", "as-published")
 
-LEARNERS: "dict[str, Method[Learner]]" = {
+LEARNERS: dict[str, Method[Learner]] = {
     "svm": Method("taxotext.learners.svm", "a linear SVM for each category", _SVM),
     "liblinear": Method(
         "taxotext.learners.liblinear",

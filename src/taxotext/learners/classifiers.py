@@ -23,7 +23,7 @@ def classifier_named(name: str) -> Any:
     try:
         public = _PUBLIC.fullmatch(name)
         kind = public and getattr(import_module(PREFIX + public[1]), public[2])
-    except (ImportError, AttributeError):
+    except ImportError, AttributeError:
         kind = None
     if not (isinstance(kind, type) and issubclass(kind, ClassifierMixin)):
         raise InputError(f"scikit-learn has no classifier {name!r}. Name one such as {_EXAMPLE}.")
@@ -75,7 +75,7 @@ def _read(given: Any) -> Any:
         return given
     try:
         return _WORDS[given.lower()] if given.lower() in _WORDS else _read_literal(given)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return given
 
 

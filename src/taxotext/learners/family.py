@@ -1,6 +1,7 @@
 """What a learner is given, and what it gives back."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +49,7 @@ class Family:
     @classmethod
     def gather(
         cls, task: Task, vectors: Vectors, negatives: Negatives, parent: int, first: int, last: int
-    ) -> "Family":
+    ) -> Family:
         """Return the training problem of the children `first:last` of `parent`'s family."""
         children = task.tree.family(parent)
         pool = negatives.pools.row(negatives.pool[parent])
@@ -58,12 +59,9 @@ class Family:
         lists = CSR(*positives), CSR(*extras)
         return cls(task, vectors, parent, children[first:last], documents, in_place, pool, *lists)
 
-    @property
+    @cached_property
     def _renumbered(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        # Not a cached_property: on Python 3.11 all threads would share its lock.
-        if "renumbered" not in vars(self):
-            vars(self)["renumbered"] = _renumber(self.vectors, self.documents, not self.in_place)
-        return vars(self)["renumbered"]
+        return _renumber(self.vectors, self.documents, not self.in_place)
 
     @property
     def features(self) -> np.ndarray:

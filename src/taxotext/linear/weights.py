@@ -48,7 +48,7 @@ class FamilyWeights(NamedTuple):
         bias: np.ndarray | float = 0.0,
         length_weight: np.ndarray | float = 0.0,
         rounded: bool = False,
-    ) -> "FamilyWeights":
+    ) -> FamilyWeights:
         """Pack `weights`, shape (n_children, len(features)). `features` must be ascending."""
         terms = np.empty((weights.size, 3), np.float32)
         terms[:, 1], terms[:, 2] = bias, length_weight
@@ -70,7 +70,7 @@ class Weights(NamedTuple):
     scoring: np.ndarray  # parents by 3
 
     @classmethod
-    def assemble(cls, tree: Hierarchy, families: Mapping[int, FamilyWeights]) -> "Weights":
+    def assemble(cls, tree: Hierarchy, families: Mapping[int, FamilyWeights]) -> Weights:
         """Join packed families, keyed by parent. A missing one is never predicted."""
         terms, scoring = np.zeros((tree.size, 3), np.float32), np.zeros((tree.size, 3), np.int8)
         terms[:, 1], scoring[:, 0] = NEVER, WEIGHTED
@@ -141,7 +141,7 @@ class Weights(NamedTuple):
         return {f"{prefix}.{name}": getattr(self, name) for name in kept}
 
     @classmethod
-    def read(cls, stored: Stored, prefix: str, tree: Hierarchy) -> "Weights":
+    def read(cls, stored: Stored, prefix: str, tree: Hierarchy) -> Weights:
         """Load and check what `arrays` saved. Keys need no check: scoring clamps them."""
         family_blocks = stored.array(f"{prefix}.family_blocks", np.int64, length=tree.size + 1)
         ids = stored.array(f"{prefix}.block_ids", np.int32)

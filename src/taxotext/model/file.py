@@ -6,7 +6,7 @@ earlier versions in `migrations.py`, and add a model of the new one to tests/mod
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +31,6 @@ _TEXTS = ("names", "titles", "descriptions")
 _RANKER = ("proposers", "signals", "floors", "least_extra", "sure", "cutoffs")
 
 Contents = tuple[dict[str, np.ndarray], dict[str, Any]]  # arrays and metadata
-Kind = TypeVar("Kind")
 
 
 def save_model(model: Model, path: PathLike) -> None:
@@ -124,7 +123,7 @@ def _read_ranker(
     )
 
 
-def _typed(value: Any, kind: type[Kind]) -> Kind:
+def _typed[Kind](value: Any, kind: type[Kind]) -> Kind:
     if type(value) is not kind:
         raise InputError(f"A value that should be a {kind.__name__} is not.")
     return value
@@ -136,7 +135,7 @@ def _texts(values: object) -> list[str]:
     return texts
 
 
-def _record(kind: type[Kind], given: dict[str, Any]) -> Kind:
+def _record[Kind](kind: type[Kind], given: dict[str, Any]) -> Kind:
     """Return the dataclass `kind`, whose fields are plain values, with their types checked."""
     for name, wanted in kind.__annotations__.items():
         if name in given and not isinstance(given[name], wanted):

@@ -60,7 +60,7 @@ class Model:
         return cast(LinearScorer, self.scorers[LINEAR])
 
     @property
-    def encoder(self) -> "Encoder | None":
+    def encoder(self) -> Encoder | None:
         return getattr(self.scorers.get(ENCODER), "encoder", None)
 
     @property
@@ -90,7 +90,7 @@ class Model:
         counts = self.counts + self.linear.trained
         return largest_leaf(self.tree, counts * self.part.allowed if self.part else counts)
 
-    def restricted(self, only: Any = None, exclude: Any = None) -> "Model":
+    def restricted(self, only: Any = None, exclude: Any = None) -> Model:
         """Return a model that answers at or below `only`, and never at or below `exclude`.
 
         Each is a label or a list of them. Confidences are not shared out again among what is left.
@@ -249,7 +249,7 @@ class Model:
         return first.followed_by(wider).distinct().head(k)
 
     @cached_property
-    def _without_cutoffs(self) -> "Model":
+    def _without_cutoffs(self) -> Model:
         return replace(self, rankers=tuple(replace(each, cutoffs={}) for each in self.rankers))
 
     def confidence_in(self, batch: Batch, documents: np.ndarray, nodes: np.ndarray) -> np.ndarray:

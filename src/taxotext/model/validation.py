@@ -24,9 +24,7 @@ class PrecisionCurve(NamedTuple):
     right: np.ndarray  # and how many of those got exactly their labels
 
     @classmethod
-    def of(
-        cls, confidences: np.ndarray, right: np.ndarray, weights: np.ndarray
-    ) -> "PrecisionCurve":
+    def of(cls, confidences: np.ndarray, right: np.ndarray, weights: np.ndarray) -> PrecisionCurve:
         """Return the curve of held-out documents. Each argument has shape (n_documents,)."""
         # Rounded down, so that the file holds a summary and no single document's result.
         levels, places = np.unique(-np.floor(confidences * 1000.0) / 1000, return_inverse=True)
@@ -92,7 +90,7 @@ class PrecisionCurve(NamedTuple):
         return {"validation": np.concatenate(self)}
 
     @classmethod
-    def read(cls, stored: Stored) -> "PrecisionCurve | None":
+    def read(cls, stored: Stored) -> PrecisionCurve | None:
         if "validation" not in stored.arrays:
             return None
         values = stored.array("validation", np.float64)

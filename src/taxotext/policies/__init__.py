@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _BETA = {"beta": whole(None, 1)}
 
-POLICIES: "dict[str, Method[Policy]]" = {
+POLICIES: dict[str, Method[Policy]] = {
     "all": Method("taxotext.policies.all", "All"),
     "siblings": Method("taxotext.policies.siblings", "Siblings"),
     "best-global": Method("taxotext.policies.best_global", "BestGlobal", _BETA),

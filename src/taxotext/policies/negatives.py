@@ -22,7 +22,7 @@ class Negatives:
     extras: CSR  # for each node, documents that are neither in that pool nor its positives
 
     @classmethod
-    def of(cls, task: Task, pools: Any = None, extras: Any = None) -> "Negatives":
+    def of(cls, task: Task, pools: Any = None, extras: Any = None) -> Negatives:
         """Build from boolean sparse matrices, either of which may be left out.
 
         `pools` has shape (1, n_documents) if all families share it, or else (n_nodes, n_documents)

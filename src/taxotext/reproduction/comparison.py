@@ -26,7 +26,7 @@ class Run(NamedTuple):
     validation: bool = False  # tested on a part of its training set
 
     @classmethod
-    def of(cls, dataset: str) -> "Run":
+    def of(cls, dataset: str) -> Run:
         found = re.fullmatch(r"(.*)/seed-(\d+)(?:-fold-(\d+))?(/validation)?", dataset)
         if not found:
             return cls(dataset)

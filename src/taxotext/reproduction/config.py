@@ -37,5 +37,5 @@ def _typed(value: Any, schema: Any) -> Any:
     read = {"integer": int, "number": float, "boolean": {"true": True, "false": False}.__getitem__}
     try:
         return read[str(schema.get("type"))](value.lower()) if isinstance(value, str) else value  # type: ignore[operator]
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return value

@@ -24,5 +24,5 @@ SCORERS = {
 }
 
 
-def scorer_class(name: str) -> "type[Scorer]":
+def scorer_class(name: str) -> type[Scorer]:
     return resolve_name(SCORERS[name])

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class TrainingSet:
     """All the training documents, or those that one fold keeps."""
 
-    recipe: "Recipe"
+    recipe: Recipe
     task: Task
     batch: Batch  # a document for each row of `task.labels`
     names: Batch  # a document for each node of `task.tree`
@@ -31,7 +31,7 @@ class TrainingSet:
     embeddings: Embeddings | None = None
     threads: int = 1
     progress: Callable[[float], None] = lambda share: None
-    scorers: Mapping[str, "Scorer"] = field(default_factory=dict)  # those already fitted
+    scorers: Mapping[str, Scorer] = field(default_factory=dict)  # those already fitted
 
 
 class Shape(NamedTuple):

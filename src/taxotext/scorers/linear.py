@@ -133,7 +133,7 @@ class LinearScorer(Scorer):
         return cls(tree, Weights.read(stored, "weights", tree), None, tree.size - shown.size)
 
 
-def _may_approximate(recipe: "Recipe") -> bool:
+def _may_approximate(recipe: Recipe) -> bool:
     return recipe.tree == "clustered" and recipe.policy == "siblings"
 
 
@@ -145,7 +145,7 @@ def searched_task(data: TrainingSet) -> Task:
 
 
 def shard_parents(
-    recipe: "Recipe", task: Task, lengths: np.ndarray, negatives: Negatives, count: int
+    recipe: Recipe, task: Task, lengths: np.ndarray, negatives: Negatives, count: int
 ) -> list[np.ndarray]:
     """Return the parents that each of `count` shards trains. `lengths` is terms by document."""
     costs = family_costs(task, lengths, negatives, LEARNERS[recipe.learner].load())
@@ -153,7 +153,7 @@ def shard_parents(
 
 
 def fit_families(
-    recipe: "Recipe",
+    recipe: Recipe,
     task: Task,
     vectors: Vectors,
     negatives: Negatives,

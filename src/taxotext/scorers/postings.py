@@ -23,7 +23,7 @@ class Postings(NamedTuple):
     entries: np.ndarray  # uint32
 
     @classmethod
-    def build(cls, rows: CSR, columns: np.ndarray, width: int, keep: int) -> "Postings":
+    def build(cls, rows: CSR, columns: np.ndarray, width: int, keep: int) -> Postings:
         """Index the unit-length `rows` that `columns` lists, with `keep` postings a term at most.
 
         A row's number becomes its column in the index.
@@ -77,7 +77,7 @@ class Postings(NamedTuple):
         return {f"{prefix}.starts": self.indptr, f"{prefix}.entries": self.entries}
 
     @classmethod
-    def read(cls, stored: Stored, prefix: str, width: int) -> "Postings":
+    def read(cls, stored: Stored, prefix: str, width: int) -> Postings:
         """Load what `arrays` saved. Columns need no check: queries mask them to their table."""
         indptr = stored.array(f"{prefix}.starts", np.int32, length=width + 1)
         entries = stored.array(f"{prefix}.entries", np.uint32)

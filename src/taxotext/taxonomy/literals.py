@@ -20,7 +20,7 @@ def read_literal(text: str) -> object:
     for spelling in (str, _as_json):
         try:
             return json.loads(spelling(text), parse_float=str, parse_int=str, strict=False)
-        except (ValueError, SyntaxError, RecursionError):
+        except ValueError, SyntaxError, RecursionError:
             continue
     return None
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,8 +17,6 @@ from taxotext.files import PathLike
 from taxotext.limits import MAX_CATEGORIES, MAX_DEPTH
 from taxotext.taxonomy.hierarchy import ROOT, Hierarchy
 from taxotext.taxonomy.labels import Labels, LabelSyntax, Path, as_name, fold
-
-Key = TypeVar("Key")
 
 _AMBIGUOUS = -1
 
@@ -66,7 +63,7 @@ class Taxonomy(Hierarchy):
         level_separator: str = ">",
         label_separator: str = "|",
         encoding: str | None = None,
-    ) -> "Taxonomy":
+    ) -> Taxonomy:
         """The taxonomy in a file. The options are those of `taxotext taxonomy`."""
         from taxotext.io.taxonomy_file import Columns, read_file
 
@@ -76,7 +73,7 @@ class Taxonomy(Hierarchy):
         return read_file(file, syntax, encoding, columns, language).taxonomy
 
     @classmethod
-    def from_paths(cls, paths: Iterable[Path | str]) -> "Taxonomy":
+    def from_paths(cls, paths: Iterable[Path | str]) -> Taxonomy:
         """The tree of all the paths, each a string such as `a > b` or a tuple of names.
 
         A category gets its most frequent spelling.
@@ -104,7 +101,7 @@ class Taxonomy(Hierarchy):
         edges: Iterable[Sequence[object]],
         titles: Mapping[str, str] | None = None,
         descriptions: Mapping[str, str] | None = None,
-    ) -> "Taxonomy":
+    ) -> Taxonomy:
         """The graph of (parent, child) pairs, in which each name stands for one category.
 
         An empty parent puts the child at the top. A category that is above all others, and has
@@ -255,7 +252,7 @@ class Taxonomy(Hierarchy):
             "Correct the label, or add it to the taxonomy."
         )
 
-    def extended(self, paths: Iterable[Path], by_name: bool = True) -> "Taxonomy":
+    def extended(self, paths: Iterable[Path], by_name: bool = True) -> Taxonomy:
         """Return this taxonomy with the `paths` that it lacks. Old nodes keep their numbers."""
         added: dict[tuple[int, str], int] = {}
         names = list(self.names)
@@ -275,7 +272,7 @@ class Taxonomy(Hierarchy):
         )
 
 
-def _unique(pairs: Iterable[tuple[Key, int]]) -> dict[Key, int]:
+def _unique[Key](pairs: Iterable[tuple[Key, int]]) -> dict[Key, int]:
     """Return each key's node, or `_AMBIGUOUS` for a key that several have."""
     nodes: dict[Key, int] = {}
     for key, node in pairs:

@@ -22,7 +22,7 @@ class Part:
     memo: dict[object, Any] = field(default_factory=dict)  # what scorers work out for it
 
     @classmethod
-    def of(cls, tree: Hierarchy, allowed: np.ndarray) -> "Part":
+    def of(cls, tree: Hierarchy, allowed: np.ndarray) -> Part:
         kept = ((allowed & tree.is_leaf) @ tree.ancestors)[tree.child_nodes]
         return cls(allowed, offsets(kept)[tree.child_starts], tree.child_nodes[kept])
 

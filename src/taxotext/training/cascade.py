@@ -27,7 +27,7 @@ class Validated(NamedTuple):
     rankers: tuple[Ranker, ...]
     held: tuple[Validation, ...]
 
-    def words_alone(self) -> "Validated":
+    def words_alone(self) -> Validated:
         return Validated(self.rankers[:1], self.held[:1])
 
     def is_telling(self) -> bool:

@@ -58,7 +58,7 @@ class Recipe:
         policy: str = "siblings",
         language: str | None = None,
         given: Mapping[str, Any] | None = None,
-    ) -> "Recipe":
+    ) -> Recipe:
         """Return the named recipe. Names and values, which may be text, are checked.
 
         `learner` may also be a scikit-learn classifier, or the full name of one's class.
@@ -77,12 +77,12 @@ class Recipe:
             import_module(LEARNERS[SCIKIT_LEARN].module).check(recipe.fixed["classifier"])
         return recipe
 
-    def _chosen(self, policy: str, language: str | None, values: Mapping[str, Any]) -> "Recipe":
+    def _chosen(self, policy: str, language: str | None, values: Mapping[str, Any]) -> Recipe:
         scorers = self.scorers + ("examples",) * bool(values.get("keep_examples"))
         chosen = replace(self, scorers=scorers, policy=policy, language=language, values=values)
         return chosen._with_classifier() if self.learner == SCIKIT_LEARN else chosen
 
-    def _with_classifier(self) -> "Recipe":
+    def _with_classifier(self) -> Recipe:
         """Return the recipe with `values` set on its classifier, less those at their defaults."""
         own = {k: self.options[k].read(v) for k, v in self.values.items() if k in self.options}
         classifier = copy(self.fixed["classifier"]).set_params(**own)
@@ -90,7 +90,7 @@ class Recipe:
         values = classifiers.changed(classifier) | others
         return replace(self, fixed={"classifier": classifier}, values=values)
 
-    def with_encoder(self) -> "Recipe":
+    def with_encoder(self) -> Recipe:
         """Return the recipe with the encoder's scorer, which only training can decide to add."""
         return replace(self, scorers=(*self.scorers, ENCODER), proposers=(*self.proposers, ENCODER))
 
@@ -117,7 +117,7 @@ class Recipe:
         scorers = (SCORERS[name].partition(":")[0] for name in names)
         return [LEARNERS[self.learner].module, POLICIES[self.policy].module, *scorers]
 
-    def select_negatives(self, task: "Task", vectors: "Vectors", threads: int) -> "Negatives":
+    def select_negatives(self, task: Task, vectors: Vectors, threads: int) -> Negatives:
         """Return the negatives that the policy chooses."""
         policy = POLICIES[self.policy]
         given = {name: self.values[name] for name in policy.parameters}
@@ -129,7 +129,7 @@ class Recipe:
         return {name: given[name] for name in (*LEARNERS[self.learner].parameters, *self.fixed)}
 
     @staticmethod
-    def from_json(given: Mapping[str, Any]) -> "Recipe":
+    def from_json(given: Mapping[str, Any]) -> Recipe:
         values = dict(given)
         recipe, policy = _unresolved(values.pop("learner")), values.pop("policy")
         return recipe._chosen(policy, values.pop("language"), values)

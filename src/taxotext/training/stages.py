@@ -46,7 +46,7 @@ class Validation(NamedTuple):
     sizes_met: np.ndarray  # the training documents of each one's smallest leaf, (n_documents,)
 
     @classmethod
-    def pooled(cls, blocks: Sequence["Validation"]) -> "Validation":
+    def pooled(cls, blocks: Sequence[Validation]) -> Validation:
         parts, *arrays = zip(*blocks, strict=True)
         scored = Scored(
             offsets(np.concatenate([np.diff(part.indptr) for part in parts])),

@@ -37,7 +37,7 @@ class Column(str):
     heading: str
     arrow_type: Any
 
-    def __new__(cls, name: str, heading: str | None = None, arrow_type: Any = None) -> "Column":
+    def __new__(cls, name: str, heading: str | None = None, arrow_type: Any = None) -> Column:
         column = super().__new__(cls, name)
         column.heading, column.arrow_type = name if heading is None else heading, arrow_type
         return column

@@ -206,7 +206,7 @@ def _parquet(file: IO[bytes], columns: list[str]) -> Iterator[Any]:
                 timed = pa.types.is_date(found.type) and datetime in map(type, map(_exact, values))
                 if "struct" not in str(found.type) and not retyped and not timed:
                     return found.cast(kind or unknown.get(found.type, found.type))
-        except (pa.ArrowException, OverflowError):
+        except pa.ArrowException, OverflowError:
             pass
         if kind not in (None, pa.string()):
             raise InputError(

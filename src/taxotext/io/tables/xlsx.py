@@ -89,7 +89,7 @@ class Book(ExcelReader):
             if is_date:
                 try:
                     return _dated(from_excel(number, self.wb.epoch, is_duration), shown)
-                except (OverflowError, ValueError):
+                except OverflowError, ValueError:
                     return Formatted("#VALUE!", "")
             is_plain = shown == "General" and abs(number) < 1e15
             return whole(number) if is_plain else Formatted(whole(number), shown)

@@ -95,7 +95,7 @@ class Results:
         files = (file for name in names or self.possible(TABLES) for file in self.needs(name))
         return [file for file in dict.fromkeys(files) if file.endswith("/metrics.json")]
 
-    def frame(self, *names: str) -> "pd.DataFrame":
+    def frame(self, *names: str) -> pd.DataFrame:
         """Return the rows of `results/metrics.csv` that these tables need, or else all of them.
 
         They are read from the cells, so that one table does not wait for the others' training.
