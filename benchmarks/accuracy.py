@@ -2,12 +2,12 @@
 
 import sys
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
-from contender import timed
-from measure import MIRROR, THREADS, chosen, corpus, specs
+from ablations import ablations
+from measure import MIRROR, THREADS, build_task, chosen, corpus, specs, trained
+from refit import leaving_out
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
 from sklearn.metrics import roc_auc_score
@@ -20,8 +20,12 @@ from taxotext.evaluation.result import EvaluationResult, Truth, run_test
 from taxotext.evaluation.scores import scores
 from taxotext.evaluation.table import Number, Table
 from taxotext.io.source import concatenate
-from taxotext.training import pipeline, preparation
-from taxotext.training.recipes import Recipe, ablations
+from taxotext.model.predictor import Predictor
+from taxotext.recipes import Recipe
+from taxotext.training.cache import Cache
+from taxotext.training.data import TrainingData
+from taxotext.training.fitting import fit
+from taxotext.training.stages import prepare_stages
 
 CORPORA = ["reuters21578", "rcv1-sample", "lshtc1-descriptions", "lshtc1-pages", "uscode", "pydocs"]
 _MOST_FLAT = 2000  # labels. For more, only our own `flat` is quick enough.
@@ -77,14 +81,14 @@ def _scored(result, model, spec):
 
 def _column(name):
     data, spec = corpus(name), specs()[name]
-    train = pipeline.usable(data.train, spec.get("keep_unlabelled", False))
-    test, task = concatenate(data.test_blocks()), preparation.build_task(train, data.taxonomy)
+    train = data.train.labelled()
+    test, task = concatenate(data.test_blocks()), build_task(train, data.taxonomy)
     answers = dict(_flat(task, train.documents, test.documents))
-    flat = pipeline.train(train, Recipe.resolve("flat"), data.taxonomy, threads=THREADS)
-    answers["the learner flat"] = flat.predict(test.documents, threads=THREADS)
+    flat = trained(train, Recipe.resolve("flat"), data.taxonomy, threads=THREADS)
+    answers["the learner flat"] = Predictor(flat).predict(test.documents, threads=THREADS)
     for title, recipe in _recipes().items():
-        model = pipeline.train(train, recipe, data.taxonomy, threads=THREADS)
-        answers[title] = model.predict(test.documents, threads=THREADS)
+        model = trained(train, recipe, data.taxonomy, threads=THREADS)
+        answers[title] = Predictor(model).predict(test.documents, threads=THREADS)
     style = replace(model.style, keep_unlabelled=spec.get("keep_unlabelled", False))
     truth = Truth.of(task.taxonomy, test.labels, style, task.multilabel)
     return {
@@ -103,32 +107,46 @@ def accuracy(folder, peers):
 def _out_of_scope(model, known):
     """Return the AUC with which confidence tells `known` queries from clinc150's others."""
     others = list(pd.read_csv(MIRROR / "clinc150/out-of-scope.csv.gz").text)
-    best = model.predict(known + others, top_k=1, threads=THREADS).to_scipy(model.taxonomy.size)
+    best = (
+        Predictor(model)
+        .predict(known + others, top_k=1, threads=THREADS)
+        .to_scipy(model.taxonomy.size)
+    )
     return roc_auc_score(np.arange(best.shape[0]) < len(known), best.sum(axis=1))
 
 
 def encoder(folder, peers):
-    """Compare the default with words alone. Only labelled documents are trained on and scored."""
+    """Compare the default with words alone, each with priors that have not seen the corpus.
+
+    Only labelled documents are trained on and scored.
+    """
     recipes = {"default": Recipe.resolve(), "none": Recipe.resolve(given={"encoder": "none"})}
     rows, separations = [], []
-    for at, name in enumerate(chosen(ENCODER_CORPORA)):
+    for name in chosen(ENCODER_CORPORA):
         source = name.removesuffix(_NO_EXAMPLES)
-        data = corpus(source)
-        train = pipeline.usable(data.train, False) if source == name else Dataset([], [])
-        test = concatenate(data.test_blocks())
-        for title, recipe in recipes.items():
-            fit = partial(pipeline.train, recipe=recipe, taxonomy=data.taxonomy, threads=THREADS)
-            if not at:  # to load the libraries and kernels
-                fit(data.train.take(np.arange(200)).labelled())
-            seconds, model = timed(partial(fit, train))
-            score, error = _scored(run_test(model, [test], THREADS), model, specs()[source])
-            rows.append([name, title, score, Number(error), Number(seconds, ".1f")])
+        opened = corpus(source)
+        train, test = (
+            opened.train if source == name else Dataset([], []),
+            concatenate(opened.test_blocks()),
+        )
+        data = TrainingData.of(train, opened.taxonomy)
+        for title, shipped in recipes.items():
+            # What the two priors share.
+            cache = Cache(stages=prepare_stages(*data.rows_for(shipped), shipped, THREADS))
+            rows.append([name, title])
+            for recipe in (shipped, leaving_out(shipped, name)):
+                model = fit(data, recipe, cache, THREADS)
+                score, error = _scored(
+                    run_test(Predictor(model), [test], THREADS), model, specs()[source]
+                )
+                rows[-1][2:2] = [score, Number(error)]
             print(*rows[-1], file=sys.stderr, flush=True)
             if name.startswith("clinc150"):
                 separations.append([name, title, Number(_out_of_scope(model, test.documents))])
-    columns = ["corpus", "encoder", "accuracy, or micro / macro F1", "calibration error"]
+    scores = ["accuracy, or micro / macro F1", "calibration error"]
+    columns = ["corpus", "encoder", *scores, *(f"{each}, as shipped" for each in scores)]
     tables = [
-        Table("With the encoder and without", [*columns, "train (s)"], rows),
+        Table("With the encoder and without", columns, rows),
         Table("Out-of-scope queries, by confidence", [*columns[:2], "AUC"], separations),
     ]
     return [table for table in tables if table.rows]

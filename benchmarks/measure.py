@@ -15,6 +15,9 @@ from typing import NamedTuple
 import yaml
 
 from taxotext.datasets.catalog import open_corpus, spec_files
+from taxotext.recipes import Recipe
+from taxotext.training.data import TrainingData
+from taxotext.training.fitting import fit
 
 THREADS = 2
 PROJECT = Path(__file__).resolve().parent.parent
@@ -104,6 +107,14 @@ def chosen(names):
     if not (found := [name for name in names if name.startswith(wanted)]):
         sys.exit(f"CORPORA names none of this part's corpora. Choose from {', '.join(names)}.")
     return found
+
+
+def trained(dataset, recipe, taxonomy=None, threads=THREADS):
+    return fit(TrainingData.of(dataset, taxonomy), recipe, threads=threads)
+
+
+def build_task(dataset, taxonomy):
+    return TrainingData.of(dataset, taxonomy).rows_for(Recipe.resolve("svm"))[1]
 
 
 def corpus(name):

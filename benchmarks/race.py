@@ -8,15 +8,15 @@ from statistics import median
 
 import numpy as np
 import synthetic
-from measure import THREADS, corpus, last_line, seconds, spread
+from measure import THREADS, build_task, corpus, last_line, seconds, spread
 from scipy import sparse
 
 from taxotext import HierarchicalClassifier, load
 from taxotext.datasets.catalog import open_corpus
 from taxotext.evaluation.table import Table
 from taxotext.features.vectors import WEIGHTED
+from taxotext.recipes import Recipe
 from taxotext.training import preparation
-from taxotext.training.recipes import Recipe
 
 CONTENDER = Path(__file__).with_name("contender.py")
 OURS, PEERS = ("taxotext", "auto"), ("PECOS", "napkinXC")
@@ -37,7 +37,7 @@ def _prepare(corpus, folder):
     """Write the corpus as ltc vectors, stemmed and stopped, with features in no helpful order."""
     folder.mkdir(parents=True, exist_ok=True)
     recipe = Recipe.resolve("svm", language="porter")
-    taxonomy = preparation.build_task(corpus.train, corpus.taxonomy).taxonomy
+    taxonomy = build_task(corpus.train, corpus.taxonomy).taxonomy
     featurizer, vectors = preparation.fit_features(corpus.train.documents, recipe, THREADS)
     blocks = list(corpus.test_blocks())
     shuffled = np.random.default_rng(0).permutation(vectors.width).astype(np.int32)

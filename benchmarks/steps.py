@@ -7,17 +7,18 @@ from statistics import median
 
 import numpy as np
 import synthetic
-from measure import PROJECT, TAXOTEXT, THREADS, corpus, cost, seconds, spread
+from measure import PROJECT, TAXOTEXT, THREADS, build_task, corpus, cost, seconds, spread, trained
 from sklearn.datasets import load_svmlight_file
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from taxotext.evaluation.table import Table
 from taxotext.features.vectors import BINARY
 from taxotext.io.source import Layout, read_dataset
+from taxotext.learners import boost
+from taxotext.learners.tree_learner import train_families
 from taxotext.model.file import save_model
-from taxotext.scorers.linear import fit_families
-from taxotext.training import pipeline, preparation
-from taxotext.training.recipes import Recipe
+from taxotext.recipes import Recipe
+from taxotext.training import preparation
 
 IMPORTS = "import numpy, scipy.sparse, numba, pyarrow"
 
@@ -82,7 +83,7 @@ def _plain_boost(present, signs, rounds):
 
 def _boosting():
     reuters, recipe = corpus("reuters21578"), Recipe.resolve("boost", "siblings", "porter")
-    task = preparation.build_task(reuters.train, reuters.taxonomy)
+    task = build_task(reuters.train, reuters.taxonomy)
     vectors = preparation.fit_features(reuters.train.documents, recipe, THREADS)[1]
     negatives = recipe.select_negatives(task, vectors, THREADS)
     present = vectors.rows(BINARY).to_scipy(vectors.width).astype(float)
@@ -94,13 +95,14 @@ def _boosting():
             signs = np.repeat([1, -1], [len(own), len(others)])
             _plain_boost(rows[:, np.unique(rows.indices)], signs, recipe.values["rounds"])
 
-    return _side_by_side(lambda: fit_families(recipe, task, vectors, negatives, THREADS), plain, 2)
+    given = task, vectors, negatives, boost, recipe.learner_arguments, THREADS
+    return _side_by_side(lambda: train_families(*given), plain, 2)
 
 
 def steps(folder, peers):
     train = corpus("uscode").train
     for learner, settings in (("svm", {}), ("auto", {"encoder": "none"})):
-        model = pipeline.train(train, Recipe.resolve(learner, given=settings), threads=THREADS)
+        model = trained(train, Recipe.resolve(learner, given=settings), threads=THREADS)
         save_model(model, folder / f"uscode-{learner}.taxo")
     large = synthetic.full_size("dmoz-sized", folder)
     options = "--taxonomy", large / "hierarchy.txt", "--learner", "svm"

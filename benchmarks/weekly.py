@@ -5,14 +5,14 @@ import sys
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
-from measure import THREADS, chosen, corpus
+from measure import THREADS, chosen, corpus, trained
 
 from taxotext.errors import InputError
 from taxotext.evaluation.table import Number, Table
 from taxotext.io.source import concatenate
+from taxotext.model.predictor import Predictor
+from taxotext.recipes import Recipe
 from taxotext.reproduction.report.figures import COLOURS, STYLE, save
-from taxotext.training import pipeline
-from taxotext.training.recipes import Recipe
 
 CORPORA = [
     *(name + ending for ending in ("", "-10", "-5") for name in ("banking77", "clinc150", "hwu64")),
@@ -24,14 +24,14 @@ ROUNDS, REVIEWED = 10, 500
 
 def _answers(model, test):
     """Return the model's answers to `test`, and whether each is right."""
-    answers = model.predict(test.documents, threads=THREADS)
+    answers = Predictor(model).predict(test.documents, threads=THREADS)
     written = (model.taxonomy.find(labels[0]) for labels in test.labels)
     return answers, answers.indices == np.array(list(written))
 
 
 def _accepted(model, answers, precision):
     try:
-        return model.accepted(answers, precision)
+        return Predictor(model).accepted(answers, precision)
     except InputError:  # the data cannot support it, so every row is for review
         return np.zeros(answers.size, bool)
 
@@ -46,7 +46,7 @@ def precision(folder, peers):
     rows = []
     for name in chosen(CORPORA):
         data = corpus(name)
-        model = pipeline.train(data.train, Recipe.resolve(), data.taxonomy, threads=THREADS)
+        model = trained(data.train, Recipe.resolve(), data.taxonomy, threads=THREADS)
         answers, right = _answers(model, concatenate(data.test_blocks()).labelled())
         rows.append([name, Number(model.validation.accuracy), Number(right.mean())])
         for wanted in PRECISIONS:
@@ -70,7 +70,7 @@ def rounds(folder, peers):
     reviewed, rows = waiting[:0], []
     for _ in range(ROUNDS + 1):
         known = data.train.take(reviewed)
-        model = pipeline.train(known, Recipe.resolve(), data.taxonomy, threads=THREADS)
+        model = trained(known, Recipe.resolve(), data.taxonomy, threads=THREADS)
         answers, right = _answers(model, test)
         accepted = _accepted(model, answers, wanted)
         reached = right[accepted].mean() if accepted.any() else np.nan

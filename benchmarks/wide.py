@@ -11,7 +11,7 @@ from synthetic import Generator, Shape, as_texts, write_lshtc
 from taxotext import HierarchicalClassifier
 from taxotext.evaluation.table import Table
 from taxotext.policies import POLICIES
-from taxotext.training.recipes import RECIPES
+from taxotext.recipes import RECIPES
 
 LIMIT, LONG_LIMIT = 15, 90  # seconds for one command; the second is for auto and svm
 TITLES = Shape((20, 400, 4000), 200_000, 8, 60_000)

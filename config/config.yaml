@@ -126,4 +126,3 @@ corpora:
     holdout: 0.25
     studies: [policies, tradeoff, auto]
     features: {language: porter, digits: false}
-    search: threshold

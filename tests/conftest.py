@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from needs import missing
 
 os.environ["TAXOTEXT_OFFLINE"] = "1"
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -33,10 +34,10 @@ def project():
 
 @pytest.fixture(scope="session")
 def mirror():
-    """The folder of real corpora. A test that asks for it is skipped where there is none."""
+    """The folder of real corpora."""
     folder = (PROJECT / "../shared/corpora").resolve()
     if not folder.is_dir():
-        pytest.skip("needs the mirror of corpora")
+        missing("the mirror of corpora")
     return folder
 
 
@@ -59,21 +60,7 @@ def _default_encoder():
         try:
             return open_encoder(DEFAULT)
         except InputError as error:
-            if os.environ.get("CI") == "true" and _hub_answers():
-                raise
-            pytest.skip(str(error))
-
-
-def _hub_answers():
-    import requests
-    from huggingface_hub import constants
-
-    try:
-        if not constants.HF_HUB_OFFLINE:
-            requests.head(constants.ENDPOINT, timeout=5)
-    except requests.RequestException:
-        return False
-    return not constants.HF_HUB_OFFLINE
+            missing(f"the encoder. {error}")
 
 
 @pytest.fixture

@@ -10,10 +10,12 @@ from taxotext._kernels.csr import CSR
 from taxotext.dataset import Dataset
 from taxotext.features.vectors import COUNTS, WEIGHTED, Vectors
 from taxotext.linear.search import score_pairs
+from taxotext.recipes import Recipe
 from taxotext.task import Task
 from taxotext.taxonomy import Taxonomy
-from taxotext.training import pipeline, preparation
-from taxotext.training.recipes import Recipe
+from taxotext.training import preparation
+from taxotext.training.data import TrainingData
+from taxotext.training.fitting import fit
 
 TOPICS = {
     "Arts > Music": "guitar melody concert album singer drums chorus piano",
@@ -47,6 +49,14 @@ def write_csv(path, count=120, seed=0, topics=TOPICS):
     return path
 
 
+def trained(dataset, recipe, taxonomy=None, threads=1):
+    return fit(TrainingData.of(dataset, taxonomy), recipe, threads=threads)
+
+
+def build_task(dataset, taxonomy):
+    return TrainingData.of(dataset, taxonomy).rows_for(Recipe.resolve("svm"))[1]
+
+
 class Problem(NamedTuple):
     dataset: Dataset
     taxonomy: Taxonomy
@@ -62,7 +72,7 @@ class Problem(NamedTuple):
 
     def train(self, learner, policy="siblings", threads=1, **given):
         settings = Recipe.resolve(learner, policy, None, given)
-        return pipeline.train(self.dataset, settings, self.taxonomy, threads=threads)
+        return trained(self.dataset, settings, self.taxonomy, threads=threads)
 
     def scores(self, model):
         """Documents by nodes."""
@@ -86,4 +96,4 @@ def problem(seed, dag=False, multilabel=False, documents=60, categories=12, inne
         counts.append(random.poisson(rates[own].mean(axis=0) + 0.1))
     dataset = Dataset(CSR.from_matrix(sparse.csr_array(np.array(counts))), labels)
     vectors = preparation.fit_features(dataset.documents, Recipe.resolve("svm"), 1)[1]
-    return Problem(dataset, taxonomy, preparation.build_task(dataset, taxonomy), vectors)
+    return Problem(dataset, taxonomy, build_task(dataset, taxonomy), vectors)

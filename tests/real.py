@@ -3,16 +3,17 @@
 from functools import cache
 from pathlib import Path
 
-import pytest
 import yaml
+from made_up import trained
+from needs import missing
 
 from taxotext.datasets.catalog import open_corpus, spec_files
 from taxotext.evaluation.result import run_test
 from taxotext.evaluation.scores import scores
 from taxotext.io.source import Layout, concatenate, read_dataset
 from taxotext.io.taxonomy_file import read_taxonomy
+from taxotext.model.predictor import Predictor
 from taxotext.taxonomy import LabelSyntax
-from taxotext.training import pipeline
 
 PROJECT = Path(__file__).parent.parent
 MIRROR = PROJECT.parent / "shared/corpora"
@@ -25,11 +26,11 @@ SPECS = {
 
 @cache
 def corpus(name):
-    """The training set, the test set and the taxonomy. With no mirror, the test is skipped."""
+    """The training set, the test set and the taxonomy."""
     folder = MIRROR / SPECS[name].get("folder", name)
     files = {file: folder / file for file in spec_files(SPECS[name])}
     if not all(path.exists() for path in files.values()):
-        pytest.skip("needs the mirror of corpora")
+        missing("the mirror of corpora")
     opened = open_corpus(SPECS[name], files)
     return opened.train.labelled(), concatenate(opened.test_blocks()), opened.taxonomy
 
@@ -38,7 +39,7 @@ def corpus(name):
 def table(name, part="train"):
     """One file of a corpus that is a plain table."""
     if not MIRROR.is_dir():
-        pytest.skip("needs the mirror of corpora")
+        missing("the mirror of corpora")
     return read_dataset(next((MIRROR / name).glob(f"{part}.*.gz")), Layout())
 
 
@@ -50,4 +51,4 @@ def published_taxonomy(name):
 
 def scores_on(name, recipe):
     train, test, taxonomy = corpus(name)
-    return scores(run_test(pipeline.train(train, recipe, taxonomy, threads=2), [test], 2))
+    return scores(run_test(Predictor(trained(train, recipe, taxonomy, threads=2)), [test], 2))

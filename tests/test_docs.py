@@ -12,7 +12,7 @@ import yaml
 from runs import PROJECT, Workflow, copy_of_project
 
 from taxotext.policies import POLICIES
-from taxotext.training.recipes import GENERAL, RECIPES
+from taxotext.recipes import GENERAL, RECIPES
 
 PAGES = [PROJECT / "README.md", *PROJECT.glob("[cder]*/*.md")]
 
@@ -98,16 +98,17 @@ def test_the_conda_environment_has_the_same_pins():
     assert set(pins) <= set((PROJECT / "envs/requirements.txt").read_text().split())
 
 
-def test_the_new_learner_and_the_new_scorer_work_from_the_command_line(tmp_path):
+def test_the_new_stage_and_the_new_learner_work_from_the_command_line(tmp_path):
     package = copy_of_project(tmp_path / "project") / "src/taxotext"
     page = "docs/architecture.md"
-    (learner, scorer), (learner_line, scorer_line) = blocks(page, "python"), blocks(page, "text")
+    scorer, learner = blocks(page, "python")
+    scorer_line, stage_line, learner_line = blocks(page, "text")
     (package / "learners/rocchio.py").write_text(learner)
     (package / "scorers/length.py").write_text(scorer)
     for file, opening, added in [
         ("learners/__init__.py", 'Method[Learner]]" = {\n', learner_line),
         ("scorers/__init__.py", "SCORERS = {\n", scorer_line),
-        ("training/recipes.py", "scorers=(LINEAR, ", '"length", '),
+        ("recipes.py", "prior=priors.ENCODER),\n", stage_line),
     ]:
         (package / file).write_text((package / file).read_text().replace(opening, opening + added))
 
@@ -120,3 +121,5 @@ def test_the_new_learner_and_the_new_scorer_work_from_the_command_line(tmp_path)
         run("train", "examples/tickets.csv", "-o", tmp_path / name, "--learner", name)
         assert "Delivery > Damaged" in run("explain", tmp_path / name, "The mug arrived cracked")
     assert b"log terms" in (tmp_path / "auto").read_bytes()
+    run("train", "examples/tickets.csv", "-o", tmp_path / "auto", "--set", "length=none")
+    assert b"log terms" not in (tmp_path / "auto").read_bytes()

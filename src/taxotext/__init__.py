@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from taxotext.errors import InputError
     from taxotext.estimator.classifier import HierarchicalClassifier, load
     from taxotext.estimator.revising import revise
-    from taxotext.taxonomy import Taxonomy
+    from taxotext.estimator.taxonomy import Taxonomy
 
 __all__ = ["HierarchicalClassifier", "InputError", "Taxonomy", "load", "revise"]
 
@@ -17,7 +17,7 @@ _HOMES = {
     "load": "taxotext.estimator.classifier",
     "revise": "taxotext.estimator.revising",
     "InputError": "taxotext.errors",
-    "Taxonomy": "taxotext.taxonomy",
+    "Taxonomy": "taxotext.estimator.taxonomy",
 }
 
 

@@ -68,13 +68,11 @@ def write_arrays(
 
 
 @contextmanager
-def read_arrays(
-    path: PathLike, kind: str, version: int, verify: bool = True, mapped: bool = False
-) -> Iterator[Stored]:
+def read_arrays(path: PathLike, kind: str, version: int, mapped: bool = False) -> Iterator[Stored]:
     """Open a file of `kind` and yield its content. Errors in the block are reported as damage.
 
-    `verify` reads the whole file once, to compare its checksum. `mapped` reads pages only as they
-    are used, so the process crashes if the file is overwritten while its arrays are alive.
+    `mapped` copies nothing, so the process crashes if the file is overwritten while its arrays
+    are alive.
     """
     newer = False
     with Path(path).open("rb") as file:
@@ -86,7 +84,7 @@ def read_arrays(
             if stamp["kind"] != kind or newer:
                 raise InputError(f"It is a {stamp['kind']} file of format {stamp['version']}.")
             arrays = _arrays(_mapped(file) if mapped else np.fromfile(file, np.uint8).data)
-            if verify and _checksum(arrays) != stamp["checksum"]:
+            if _checksum(arrays) != stamp["checksum"]:
                 raise InputError("Its checksum does not match.")
             yield Stored(stamp["version"], json.loads(arrays[_METADATA].tobytes()), arrays)
         except (SafetensorError, ValueError, LookupError, TypeError, AttributeError) as error:

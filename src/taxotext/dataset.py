@@ -15,6 +15,11 @@ from taxotext.taxonomy import Labels
 Documents = list[str] | CSR
 
 
+def as_documents(matrix: Any) -> Documents:
+    """Return a caller's sparse or dense matrix, checked, with a document for each row."""
+    return CSR.from_matrix(matrix)
+
+
 def count(documents: Documents) -> int:
     return documents.size if isinstance(documents, CSR) else len(documents)
 

@@ -1,6 +1,7 @@
 """The training problem: the graph that classifiers sit on, and each node's positives."""
 
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +13,13 @@ from taxotext.taxonomy import ROOT, Hierarchy, Taxonomy
 
 # With fewer rows of several labels than this, they are more likely slips than the rule.
 LEAST_MULTILABEL_SHARE = 0.01
+
+
+class Role(IntEnum):
+    """What a row of the training data is."""
+
+    LABELLED = 0  # an example. Only these are counted, and only these are ever held out
+    CATEGORY_TEXT = 1  # a leaf's name, the names above it and its description
 
 
 @dataclass(frozen=True)
@@ -26,8 +34,7 @@ class Task:
     category: np.ndarray  # the category that each node of the tree stands for
     labels: sparse.csr_array  # documents by nodes: the most specific ones
     multilabel: bool
-    # How many of the last documents are categories' own texts, and not examples.
-    n_texts: int = 0
+    roles: np.ndarray  # each document's `Role`
     sample_weight: np.ndarray | None = None  # positive, shape (n_documents,); None means all 1
 
     @classmethod
@@ -38,6 +45,7 @@ class Task:
         stop_leaves: bool = True,
         flat: bool = False,
         search: str = "from-data",
+        roles: np.ndarray | None = None,
     ) -> Task:
         """Return the task for `labels`, a boolean matrix of shape (n_documents, taxonomy.size)."""
         used = np.unique(labels.indices)
@@ -56,13 +64,14 @@ class Task:
         np.maximum.at(node, category, np.arange(tree.size, dtype=np.int32))  # stop leaves come last
         shape = (labels.shape[0], tree.size)
         moved = sparse.csr_array((labels.data, node[labels.indices], labels.indptr), shape=shape)
-        lengths = np.diff(labels.indptr)
+        roles = np.full(labels.shape[0], Role.LABELLED, np.int8) if roles is None else roles
+        lengths = np.diff(labels.indptr)[roles == Role.LABELLED]
         multilabel = bool(
             (lengths == 0).any()
             or np.sum(lengths > 1) >= max(LEAST_MULTILABEL_SHARE * len(lengths), 1)
         )
         multilabel = {"threshold": True, "best": False}.get(search, multilabel)
-        return cls(taxonomy, tree, category.astype(np.int32), moved, multilabel)
+        return cls(taxonomy, tree, category.astype(np.int32), moved, multilabel, roles)
 
     @property
     def n_documents(self) -> int:
@@ -88,9 +97,10 @@ class Task:
         """`positives`, with each document's weight as its value."""
         return self.positives.weighted(self.sample_weight)
 
-    @property
-    def n_examples(self) -> int:
-        return self.n_documents - self.n_texts
+    @cached_property
+    def examples(self) -> np.ndarray:
+        """The numbers of the labelled rows."""
+        return np.flatnonzero(self.roles == Role.LABELLED)
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -99,22 +109,13 @@ class Task:
 
     @cached_property
     def example_counts(self) -> np.ndarray:
-        """`counts` without the categories' own texts."""
-        texts = self.membership[:, self.n_examples :].sum(axis=1) if self.n_texts else 0
-        return (self.counts - texts).astype(np.int32)
-
-    def with_texts(self, leaves: np.ndarray) -> Task:
-        """Return the task with one more document for each of the taxonomy's `leaves`."""
-        own = sparse.eye_array(self.tree.size, dtype=bool, format="csr")[leaves]
-        labels = sparse.vstack([self.labels, own], format="csr")
-        weights = self.sample_weight
-        weights = None if weights is None else np.append(weights, np.ones(len(leaves)))
-        return replace(
-            self, labels=labels, n_texts=self.n_texts + len(leaves), sample_weight=weights
-        )
+        """`counts` of the labelled rows alone."""
+        if len(self.examples) == self.n_documents:
+            return self.counts
+        return (self.membership @ (self.roles == Role.LABELLED).astype(np.int32)).astype(np.int32)
 
     def take(self, documents: np.ndarray) -> Task:
-        """Return the task of the rising `documents`."""
-        n_texts = int(np.count_nonzero(documents >= self.n_examples))
+        """Return the task of some `documents`."""
+        labels, roles = self.labels[documents], self.roles[documents]
         weights = None if self.sample_weight is None else self.sample_weight[documents]
-        return replace(self, labels=self.labels[documents], n_texts=n_texts, sample_weight=weights)
+        return replace(self, labels=labels, roles=roles, sample_weight=weights)

@@ -21,9 +21,11 @@ from taxotext.io.source import Layout, read_dataset
 from taxotext.learners.hidden_tree import balanced_clusters
 from taxotext.model.explanation import explain
 from taxotext.model.file import load_model, save_model
+from taxotext.model.predictor import Predictor
 from taxotext.policies import POLICIES
-from taxotext.training import pipeline
-from taxotext.training.recipes import RECIPES, Recipe
+from taxotext.recipes import RECIPES, Recipe
+from taxotext.training.data import TrainingData
+from taxotext.training.fitting import fit
 
 _WIDE = 300  # children: past 256, a family is scored in other ways
 
@@ -46,14 +48,14 @@ def _datasets(folder: Path, leaves: int, parents: int) -> Iterator[Dataset]:
 
 
 def _use(dataset: Dataset, recipe: Recipe, folder: Path) -> None:
-    trained = pipeline.train(dataset, recipe, threads=2)
+    trained = fit(TrainingData.of(dataset), recipe, threads=2)
     save_model(trained, folder / "model.taxo")
-    for model in (trained, load_model(folder / "model.taxo")):
-        scores(run_test(model, [dataset], 2))
+    for predictor in map(Predictor, (trained, load_model(folder / "model.taxo"))):
+        scores(run_test(predictor, [dataset], 2))
         one = dataset.take(np.arange(1)).documents
-        model.predict(one)
-        model.predict(one, top_k=3)
-        explain(model, one)
+        predictor.predict(one)
+        predictor.predict(one, top_k=3)
+        explain(predictor, one)
 
 
 def _run(learner: str, policy: str, settings: dict[str, Any], leaves: int) -> None:

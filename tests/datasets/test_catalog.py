@@ -13,8 +13,8 @@ from taxotext.datasets.catalog import open_corpus, spec_files, verify
 from taxotext.errors import InputError
 from taxotext.features.vectors import WEIGHTED
 from taxotext.io.tables.writing import write_records
+from taxotext.recipes import Recipe
 from taxotext.training import preparation
-from taxotext.training.recipes import Recipe
 
 REUTERS = {"format": "reuters21578", "archive": "reuters21578.tar.gz"}
 RCV1 = {

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import pickle
 import subprocess
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from onnx import TensorProto, helper, numpy_helper
 
 from taxotext.array_file import Stored, read_arrays, write_arrays
+from taxotext.encoders import safety
 from taxotext.encoders.encoder import Encoder
 from taxotext.encoders.sources import open_encoder
 from taxotext.errors import InputError
@@ -178,3 +180,10 @@ def test_custom_operators_are_refused(tiny, nested):
     model.graph.node.append(node)
     with pytest.raises(InputError, match=r"custom operator 'com\.microsoft\.Gelu'"):
         changed(tiny, "graph", model.SerializeToString()).encode(["goal"])
+
+
+def test_the_default_graph_passes_the_check_that_it_is_spared(pretrained, monkeypatch):
+    graph = pretrained.arrays()["encoder.graph"].tobytes()
+    assert hashlib.sha256(graph).hexdigest() == safety.DEFAULT_GRAPH
+    monkeypatch.setattr(safety, "DEFAULT_GRAPH", "")
+    safety.check_graph(graph)

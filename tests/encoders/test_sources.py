@@ -4,7 +4,7 @@ import hashlib
 import json
 import runpy
 import threading
-import time
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -88,13 +88,17 @@ def test_a_changed_default_is_refused(hub):
         open_encoder(DEFAULT)
 
 
-@pytest.mark.parametrize("command", ["HEAD", "GET"])
-def test_a_hub_that_hangs_is_given_up(hub, monkeypatch, capfd, command):
-    monkeypatch.setattr(sources, "BRIEFLY", 1.5)
-    hub.hangs_on, start = command, time.monotonic()
+def test_a_hub_that_does_not_answer_is_asked_once(hub, monkeypatch, capfd):
+    monkeypatch.setattr(sources, "BRIEFLY", 0.5)
+    hub.hangs_on = "HEAD"
     assert default_encoder() is None
-    assert time.monotonic() - start < 9  # the client alone waits 10 seconds, and tries again
-    assert capfd.readouterr() == ("", "")
+    assert len(hub.requests) == 1 and capfd.readouterr().out == ""
+
+
+def test_two_first_trainings_share_one_download(hub):
+    with ThreadPoolExecutor(2) as pool:
+        assert all(pool.map(lambda _: default_encoder(), range(2)))
+    assert [command for command, _, _ in hub.requests].count("GET") == len(sources.CHECKSUMS)
 
 
 @pytest.mark.parametrize("switch", ["TAXOTEXT_OFFLINE", "HF_HUB_OFFLINE"])

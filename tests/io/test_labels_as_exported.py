@@ -271,7 +271,7 @@ def test_sigterm_leaves_no_scratch_file(taxotext, tmp_path):
         out / "a.xlsx",
     ]
     environment = os.environ | {"TMPDIR": str(out)}
-    with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as process:
+    with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, env=environment) as process:
         while not any(out.iterdir()):
             process.stdin.write(b"oak cabinet\n" * 10_000)
             time.sleep(0.01)

@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 import xlsxwriter
+from needs import missing
 from real import MIRROR
 from typer.testing import CliRunner
 
@@ -243,7 +244,7 @@ def test_class_numbers_that_are_ids_by_accident_are_refused(saved):
 )
 def test_published_files_and_their_plain_copies(tmp_path, file, size, path):
     if not (file := MIRROR.parent / "taxonomies" / file).exists():
-        pytest.skip("needs the published taxonomies")
+        missing("the published taxonomies")
     run("taxonomy", file, "-o", tmp_path / "plain.csv")
     taxonomy, copy = Taxonomy.read(file), Taxonomy.read(tmp_path / "plain.csv")
     assert taxonomy.size - 1 == size and taxonomy.find(path)

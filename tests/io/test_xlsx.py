@@ -1,4 +1,4 @@
-"""The reader of .xlsx cells, against openpyxl's own."""
+"""Cells by calamine with their number formats, against openpyxl's own."""
 
 import re
 import zipfile
@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from taxotext.io.tables.cells import Formatted
-from taxotext.io.tables.xlsx import Book
+from taxotext.io.tables.workbook import _sheets
 
 CELLS = st.one_of(
     st.tuples(st.text("a <&é日", min_size=1) | st.booleans(), st.just("General")),
@@ -25,8 +25,8 @@ CELLS = st.one_of(
 
 def read(path):
     with path.open("rb") as file:
-        book = Book(file)
-        return book.cells(book.wb.worksheets[0], 100)[0]
+        [(_, cells)] = _sheets(file, b"PK", is_xlsx=True).values()
+        return cells(100)[0]
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 
-from taxotext._kernels.threads import available_cores
+from taxotext.threads import available_cores
 
 
 def test_a_containers_quota_limits_the_cores(monkeypatch):

@@ -5,7 +5,7 @@ import plain
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from made_up import problem
+from made_up import build_task, problem, trained
 from scipy.stats import norm
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
@@ -17,9 +17,10 @@ from taxotext.features.vectors import COUNTS, WEIGHTED
 from taxotext.learners import boost, liblinear, svm, tree_learner
 from taxotext.learners.family import Family
 from taxotext.model.file import save_model
+from taxotext.model.predictor import Predictor
 from taxotext.policies import POLICIES, siblings
-from taxotext.training import pipeline, preparation
-from taxotext.training.recipes import RECIPES, Recipe
+from taxotext.recipes import RECIPES, Recipe
+from taxotext.training import preparation
 
 seeds = st.integers(0, 9999)
 PAPERS = {"digits": False, "weighting": "ltc-log2"}
@@ -72,7 +73,7 @@ def test_on_reuters_the_svm_matches_liblinear(reuters, loss, power):
     settings = cache(
         lambda name: Recipe.resolve(name, "siblings", "porter", PAPERS | {"loss": loss, "prune": 0})
     )
-    task = preparation.build_task(train, taxonomy)
+    task = build_task(train, taxonomy)
     (_, vectors) = preparation.fit_features(train.documents, settings("svm"), 2)
     for family in whole_families(task, vectors):
         matrix = family.rows(WEIGHTED).to_scipy(family.width)
@@ -90,7 +91,8 @@ def test_on_reuters_the_svm_matches_liblinear(reuters, loss, power):
     leaves = np.flatnonzero(taxonomy.is_leaf)
     ours, theirs = (
         scores(
-            run_test(pipeline.train(train, settings(name), taxonomy, threads=2), [test], 2), leaves
+            run_test(Predictor(trained(train, settings(name), taxonomy, threads=2)), [test], 2),
+            leaves,
         )
         for name in ("svm", "liblinear")
     )
@@ -146,7 +148,7 @@ def test_boosting_picks_the_plain_stumps(seed):
 
 
 def test_boosting_picks_the_plain_stumps_for_a_thousand_rounds_on_reuters(reuters):
-    task = preparation.build_task(reuters[0], reuters[2])
+    task = build_task(reuters[0], reuters[2])
     vectors = preparation.fit_features(reuters[0].documents, Recipe.resolve("boost"), 2)[1]
     energy = next(each for each in whole_families(task, vectors) if len(each.children) == 8)
     for child in (0, 5):

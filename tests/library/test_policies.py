@@ -3,14 +3,13 @@ import plain
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from made_up import problem
+from made_up import build_task, problem
 
 from taxotext import Taxonomy
 from taxotext.dataset import Dataset
 from taxotext.policies import POLICIES, best_local, siblings
+from taxotext.recipes import Recipe
 from taxotext.training import preparation
-from taxotext.training.preparation import build_task
-from taxotext.training.recipes import Recipe
 
 problems = st.builds(
     problem, st.integers(0, 9999), st.booleans(), st.booleans(), inner_labels=st.booleans()
@@ -54,7 +53,7 @@ def test_distance_policies_take_the_nearest_outsiders(problem, k, beta, threads)
 def test_ties_go_to_earlier_documents(policy):
     dataset = Dataset(["red fox", "blue", *["red hen"] * 4], [(("a",),), *[(("b",),)] * 5])
     vectors = preparation.fit_features(dataset.documents, Recipe.resolve("svm"), 1)[1]
-    assert chosen(preparation.build_task(dataset, None), vectors, policy, beta=2)[1] == [2, 3]
+    assert chosen(build_task(dataset, None), vectors, policy, beta=2)[1] == [2, 3]
 
 
 def test_one_search_serves_every_k():
@@ -66,7 +65,7 @@ def test_one_search_serves_every_k():
 
 def test_reuters_has_the_papers_counts(reuters):
     train, test, taxonomy = reuters
-    task = preparation.build_task(train, taxonomy)
+    task = build_task(train, taxonomy)
     vectors = preparation.fit_features(train.documents, Recipe.resolve("svm"), 2)[1]
     assert (len(train), len(test), taxonomy.size - 1) == (7770, 3299, 94)
     means = [

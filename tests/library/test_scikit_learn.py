@@ -9,7 +9,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC, LinearSVC
 
 from taxotext import HierarchicalClassifier, InputError, load
-from taxotext.training.recipes import Recipe
+from taxotext.recipes import Recipe
 
 NAME = "sklearn.linear_model.LogisticRegression"
 RANDOM = np.random.default_rng(0)
@@ -20,7 +20,7 @@ Y = (X @ RANDOM.normal(size=(20, 3))).argmax(axis=1)
 @pytest.mark.parametrize(
     "classifier",
     [
-        LogisticRegression(C=10, class_weight={0: 1, 1: 3}),
+        LogisticRegression(alpha=0.1, class_weight={0: 1, 1: 3}),
         LinearSVC(),
         SVC(kernel="linear"),
         RidgeClassifier(),
@@ -40,16 +40,21 @@ def test_a_saved_flat_model_is_scikit_learns_one_vs_rest(classifier, tmp_path):
 
 def test_a_grid_searches_the_classifiers_own_parameters():
     model = HierarchicalClassifier(learner=LogisticRegression(), weighting=None)
-    search = GridSearchCV(model, {"learner__C": [1e-4, 30]}, cv=3).fit(X, Y)
-    assert search.best_estimator_.model_.settings["C"] == 30
+    search = GridSearchCV(model, {"learner__alpha": [1e4, 0.03]}, cv=3).fit(X, Y)
+    assert search.best_estimator_.model_.settings["alpha"] == 0.03
 
 
 def test_parameters_given_as_text_survive_json():
-    given = {"c": "10", "fit_intercept": "false", "class_weight": "{0: 1, 1: 5}", "solver": "saga"}
+    given = {
+        "ALPHA": "0.1",
+        "fit_intercept": "false",
+        "class_weight": "{0: 1, 1: 5}",
+        "solver": "saga",
+    }
     written = json.dumps(Recipe.resolve(NAME, given=given).as_json())
     made = Recipe.from_json(json.loads(written)).learner_arguments["classifier"]
     expected = LogisticRegression(
-        C=10, fit_intercept=False, class_weight={0: 1, 1: 5}, solver="saga"
+        alpha=0.1, fit_intercept=False, class_weight={0: 1, 1: 5}, solver="saga"
     )
     assert made.get_params() == expected.get_params()
 
@@ -63,7 +68,7 @@ def test_parameters_given_as_text_survive_json():
         ("sklearn.os.system", {}, "no classifier"),
         ("collections.Counter", {}, "no learner"),
         (LogisticRegression, {}, "no scikit-learn classifier"),
-        (NAME, {"C": "-1"}, "'C' parameter"),
+        (NAME, {"alpha": "-1"}, "'alpha' parameter"),
         (NAME, {"penalti": "l1"}, "no parameter 'penalti'"),
     ],
 )

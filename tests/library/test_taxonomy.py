@@ -5,7 +5,7 @@ import pytest
 from made_up import TOPICS, texts
 
 from taxotext import HierarchicalClassifier, InputError, Taxonomy
-from taxotext.training.recipes import RECIPES
+from taxotext.recipes import RECIPES
 
 WORDS = list(TOPICS.values())
 

@@ -14,10 +14,13 @@ from taxotext.features.batch import Batch
 from taxotext.features.vectors import WEIGHTED
 from taxotext.learners import svm
 from taxotext.learners.family import Family
+from taxotext.recipes import Recipe
+from taxotext.scorers.base import Request
+from taxotext.scorers.centroids import CentroidScorer
 from taxotext.scorers.softmax import whitening
-from taxotext.training import stages
-from taxotext.training.preparation import build_task, prepare
-from taxotext.training.recipes import Recipe
+from taxotext.training import validation
+from taxotext.training.data import TrainingData
+from taxotext.training.fitting import training_set
 
 RANDOM = np.random.default_rng(0)
 CLASSES = np.arange(160) % 8
@@ -30,7 +33,7 @@ def prepared(learner, weights):
     dataset = Dataset(CSR.from_matrix(X), [((f"c{each % 3}",),) for each in CLASSES])
     dataset = dataset.weighted(weights)
     recipe = Recipe.resolve(learner, "siblings", None, {"weighting": "none"})
-    return prepare(dataset, build_task(dataset, None), recipe, 1)
+    return training_set(TrainingData.of(dataset), recipe)[0]
 
 
 def repeated():
@@ -87,8 +90,10 @@ def test_a_weight_is_that_many_copies(settings):
 
 def test_centroids_and_whitening_count_copies():
     weighted, copied = prepared("svm", COPIES + 1), repeated()
-    centroids = stages.scorer_class("centroids")
-    first, second = (centroids.fit(data).propose(weighted.batch, 3) for data in (weighted, copied))
+    first, second = (
+        CentroidScorer.fit(data).propose(weighted.batch, Request(3)).likely
+        for data in (weighted, copied)
+    )
     assert first.data == pytest.approx(second.data, abs=1e-3)
     vectors, labels, ones = X.astype("f4"), weighted.task.labels, np.ones(len(Y), "f4")
     noisy = np.where(np.arange(len(Y))[:, None] < 10, vectors * np.arange(20), vectors)
@@ -110,7 +115,7 @@ def test_the_scale_does_not_matter_to_auto(scale):
 def test_validation_counts_as_its_effective_size():
     weights = 1000 * (COPIES + 1.0)
     data = replace(prepared("auto", weights), groups=np.arange(len(Y)))
-    evidence = stages.evidence(data, stages.Validation(None, None, np.arange(len(Y)), None))
+    evidence = validation.evidence(data, validation.Validation(None, None, np.arange(len(Y)), None))
     assert evidence == pytest.approx(weights * weights.sum() / (weights @ weights))
     assert evidence.sum() < len(Y)
 

@@ -3,9 +3,10 @@
 from functools import cache
 
 import pytest
+from ablations import ablations
 from real import scores_on
 
-from taxotext.training.recipes import Recipe, ablations
+from taxotext.recipes import Recipe
 
 pytestmark = pytest.mark.xdist_group("auto")
 

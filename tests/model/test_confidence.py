@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from made_up import problem, texts
+from made_up import problem, texts, trained
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
@@ -11,8 +11,8 @@ from taxotext.evaluation.confidence import calibration_error
 from taxotext.evaluation.result import run_test
 from taxotext.evaluation.scores import scores
 from taxotext.features.batch import Batch
-from taxotext.training import pipeline
-from taxotext.training.recipes import RECIPES, Recipe
+from taxotext.model.predictor import Predictor
+from taxotext.recipes import RECIPES, Recipe
 
 
 @pytest.fixture(scope="module", params=RECIPES)
@@ -49,9 +49,12 @@ def test_no_category_is_surer_than_its_parent(learner, multilabel):
     )
     model, size = made.train(learner), made.task.tree.size
     documents, nodes = np.divmod(np.arange(200 * (size - 1)), size - 1)
-    sure = model.confidence_in(
-        Batch(model.featurizer, made.vectors), documents, (nodes + 1).astype(np.int32)
-    ).reshape(200, -1)
+    sure = (
+        Predictor(model)
+        .search(Batch(model.featurizer, made.vectors))
+        .confidence_in(documents, (nodes + 1).astype(np.int32))
+        .reshape(200, -1)
+    )
     sure = np.column_stack([np.ones(200), sure])
     assert (sure[:, model.tree.child] <= sure[:, model.tree.parent] + 1e-6).all()
     assert sure[:, 1:].max() > 0.5
@@ -87,7 +90,7 @@ def test_an_explanation_shows_words_and_not_stems():
 def test_on_real_text_auto_is_calibrated_and_beats_a_flat_svm():
     corpus = open_corpus({"format": "pydocs", "holdout": 0.4}, {})
     [test] = corpus.test_blocks()
-    result = run_test(pipeline.train(corpus.train, Recipe.resolve(), threads=2), [test], 2)
+    result = run_test(Predictor(trained(corpus.train, Recipe.resolve(), threads=2)), [test], 2)
     flat = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC())
     flat.fit(corpus.train.documents, list(map(str, corpus.train.labels)))
     assert scores(result)["accuracy"] > flat.score(test.documents, list(map(str, test.labels)))

@@ -12,7 +12,7 @@ from safetensors.numpy import load_file
 from taxotext import HierarchicalClassifier, InputError, load
 from taxotext.array_file import write_arrays
 from taxotext.model.file import VERSION
-from taxotext.training.recipes import RECIPES
+from taxotext.recipes import RECIPES
 
 FORMATS = Path(__file__).with_name("formats")
 TEST = [*texts(12, seed=1)[0], ""]

@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from made_up import texts
+from made_up import texts, trained
 from real import corpus
 from scipy.stats import binomtest, norm
 
 from taxotext import HierarchicalClassifier, load
 from taxotext.errors import InputError
 from taxotext.evaluation.result import run_test
+from taxotext.model.predictor import Predictor
 from taxotext.model.validation import PrecisionCurve
-from taxotext.training import pipeline
-from taxotext.training.recipes import Recipe
+from taxotext.recipes import Recipe
 
 
 @given(st.integers(0, 99), st.integers(25, 300), st.sampled_from([0.7, 0.9, 0.95]))
@@ -38,19 +38,20 @@ def test_the_threshold_is_the_lowest_whose_wilson_bound_has_the_precision(seed, 
 @pytest.mark.parametrize(("name", "precision"), [("banking77", 0.95), ("onet-soc", 0.8)])
 def test_accepted_test_rows_have_the_precision_and_the_share_that_was_promised(name, precision):
     train, test, taxonomy = corpus(name)
-    model = pipeline.train(train, Recipe.resolve(given={"encoder": "none"}), taxonomy, threads=2)
-    result, answers = run_test(model, [test], 2), model.predict(test.documents, threads=2)
-    accepted = model.accepted(answers, precision)
+    model = trained(train, Recipe.resolve(given={"encoder": "none"}), taxonomy, threads=2)
+    predictor = Predictor(model)
+    result, answers = run_test(predictor, [test], 2), predictor.predict(test.documents, threads=2)
+    accepted = predictor.accepted(answers, precision)
     right = (result.truth != result.predicted).sum(axis=1) == 0
     assert right.mean() < precision - 0.03 < precision - 0.01 < right[accepted].mean()
     assert accepted.mean() == pytest.approx(model.validation.coverage(precision), abs=0.06)
-    guesses = model.predict(test.documents, top_k=5, threads=2)
-    assert (model.accepted(guesses, precision) == accepted).mean() > 0.99
+    guesses = predictor.predict(test.documents, top_k=5, threads=2)
+    assert (predictor.accepted(guesses, precision) == accepted).mean() > 0.99
 
 
 def test_the_estimator_accepts_alike_after_saving_and_reviews_what_is_unfamiliar(tmp_path):
     HierarchicalClassifier().fit(*texts(200)).save(tmp_path / "m.taxo")
-    labels, accepted = load(tmp_path / "m.taxo").predict([texts()[0][0], "xq zzkj"], precision=0.9)
+    labels, accepted = load(tmp_path / "m.taxo").decide([texts()[0][0], "xq zzkj"], precision=0.9)
     assert (len(labels), accepted.tolist()) == (2, [True, False])
 
 
@@ -65,7 +66,7 @@ def test_the_estimator_accepts_alike_after_saving_and_reviews_what_is_unfamiliar
 )
 def test_what_cannot_be_promised_is_refused(options, size, precision, message):
     with pytest.raises(InputError, match=message):
-        HierarchicalClassifier(**options).fit(*texts(size)).predict(["a"], precision=precision)
+        HierarchicalClassifier(**options).fit(*texts(size)).decide(["a"], precision=precision)
 
 
 def test_train_and_inspect_say_what_to_expect(taxotext, project, tmp_path):

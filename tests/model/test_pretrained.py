@@ -4,13 +4,14 @@ import csv
 
 import numpy as np
 import pytest
+from made_up import trained
 from real import PROJECT, corpus, table
 from threadpoolctl import threadpool_limits
 
 from taxotext import HierarchicalClassifier
 from taxotext.evaluation.result import run_test
-from taxotext.training import pipeline
-from taxotext.training.recipes import Recipe
+from taxotext.model.predictor import Predictor
+from taxotext.recipes import Recipe
 
 pytestmark = pytest.mark.usefixtures("pretrained")
 
@@ -23,8 +24,8 @@ with (PROJECT / "examples/tickets.csv").open(newline="") as file:
 )
 def test_accuracy_floors(name, rows, floor):
     train, test, taxonomy = corpus(name)
-    model = pipeline.train(train.take(np.arange(rows)), Recipe.resolve(), taxonomy, threads=2)
-    assert run_test(model, [test], 2).correct.mean() >= floor
+    model = trained(train.take(np.arange(rows)), Recipe.resolve(), taxonomy, threads=2)
+    assert run_test(Predictor(model), [test], 2).correct.mean() >= floor
 
 
 def test_six_rows_are_their_own_labels():

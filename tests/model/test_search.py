@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import plain
 import pytest
@@ -9,8 +11,10 @@ from taxotext._kernels.csr import CSR
 from taxotext._kernels.sums import unit_rows
 from taxotext.features.batch import Batch
 from taxotext.linear.search import search
+from taxotext.model.predictor import Predictor
+from taxotext.recipes import RECIPES
+from taxotext.scorers import linear
 from taxotext.scorers.postings import Postings
-from taxotext.training.recipes import RECIPES
 
 seeds = st.integers(0, 9999)
 learners = st.sampled_from(["svm", "nb", "boost"])
@@ -20,7 +24,7 @@ learners = st.sampled_from(["svm", "nb", "boost"])
 def test_threshold_search_is_the_plain_recursion(seed, dag, learner):
     made = problem(seed, dag, multilabel=True)
     model, graph = made.train(learner, search="threshold"), plain.Graph(made.task)
-    found = model.decide(Batch(model.featurizer, made.vectors))
+    found = Predictor(model).search(Batch(model.featurizer, made.vectors)).answers()
     for document, scores in enumerate(made.scores(model)):
         assert sorted(found.row(document)) == sorted(plain.accepted_leaves(graph, scores))
 
@@ -30,14 +34,17 @@ def test_a_beam_of_one_takes_the_best_child(seed, learner):
     made = problem(seed, inner_labels=True)
     model, graph = made.train(learner), plain.Graph(made.task)
     expected = [plain.greedy_leaf(graph, scores) for scores in made.scores(model)]
-    assert model.decide(Batch(model.featurizer, made.vectors)).indices.tolist() == expected
+    assert (
+        Predictor(model).search(Batch(model.featurizer, made.vectors)).answers().indices.tolist()
+        == expected
+    )
 
 
 @given(seeds, st.booleans())
 def test_a_full_beam_finds_the_best_path(seed, dag):
     made = problem(seed, dag)
     model, graph = made.train("svm"), plain.Graph(made.task)
-    documents, _, found = search(model.tree, model.weights, made.vectors, 1000)
+    documents, _, found = search(model.tree, model.weights, made.vectors, 1000)[0]
     best = found[documents.searchsorted(np.arange(made.vectors.size))]
     np.testing.assert_allclose(
         best, [plain.best_path(graph, row) for row in made.scores(model)], atol=1e-4
@@ -49,11 +56,35 @@ def test_a_full_beam_finds_the_best_path(seed, dag):
 @pytest.mark.parametrize("top_k", [None, 12])
 def test_a_document_scores_the_same_alone_in_a_batch_and_on_threads(learner, multilabel, top_k):
     made = problem(1, multilabel=multilabel, documents=300, categories=30, inner_labels=True)
-    model, documents = made.train(learner), made.dataset.documents
+    model, documents = Predictor(made.train(learner)), made.dataset.documents
     batch = model.predict(documents, top_k)
     alone = CSR.stack([model.predict(documents.span(at, at + 1), top_k) for at in range(300)])
     for other in (alone, model.predict(documents, top_k, threads=3)):
         assert all(map(np.array_equal, batch, other, strict=True))
+
+
+@given(seeds, st.booleans(), st.sampled_from([0, 0.3]))
+def test_a_wider_beam_never_changes_the_first_and_is_as_good_as_its_own_search(seed, dag, cutoff):
+    made = problem(seed, dag, categories=30)
+    model = made.train("svm")
+    found = partial(search, model.tree, model.weights, made.vectors)
+    narrow, wide = found(2, cutoff=cutoff, wider=1000)
+    assert all(map(np.array_equal, narrow, found(2, cutoff=cutoff)[0], strict=True))
+    assert all(map(np.array_equal, wide, found(1000)[0], strict=True))
+
+
+@pytest.mark.parametrize("learner", ["auto", "svm"])
+@pytest.mark.parametrize("asked", [{}, {"top_k": 12}, {"min_confidence": 0.5}])
+def test_answers_and_guesses_come_from_one_search(learner, asked, monkeypatch):
+    made = problem(1, documents=300, categories=30)
+    predictor, documents = Predictor(made.train(learner)), made.dataset.documents
+    asked, searches = asked if learner == "auto" else {}, []
+    expected = predictor.predict(documents, **asked), predictor.predict(documents, 1)
+    monkeypatch.setattr(linear, "search", lambda *given: searches.append(1) or search(*given))
+    answers, guesses = predictor.with_guesses(documents, 12, **asked)
+    assert len(searches) == 1 and (np.diff(guesses.indptr) == 12).all()
+    for found, alone in zip((answers, guesses.head(1)), expected, strict=True):
+        assert all(map(np.array_equal, found, alone, strict=True))
 
 
 @given(seeds, st.sampled_from([3, 1000]), st.sampled_from([20, 3000]))

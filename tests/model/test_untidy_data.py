@@ -5,15 +5,15 @@ import re
 
 import numpy as np
 import pytest
-from made_up import texts
+from made_up import texts, trained
 from real import PROJECT, published_taxonomy, table
 
 from taxotext import HierarchicalClassifier, load
 from taxotext.dataset import Dataset
 from taxotext.evaluation.result import run_test
 from taxotext.evaluation.scores import scores
-from taxotext.training import pipeline
-from taxotext.training.recipes import Recipe
+from taxotext.model.predictor import Predictor
+from taxotext.recipes import Recipe
 
 with (PROJECT / "examples/tickets.csv").open(newline="") as file:
     TICKETS = {row["text"]: row["label"] for row in csv.DictReader(file)}
@@ -22,7 +22,9 @@ UNDERCONFIDENT = pytest.mark.xfail(reason="a known miss: 0.054, from confidences
 
 
 def result_of(train, test, learner="auto", taxonomy=None):
-    return run_test(pipeline.train(train, Recipe.resolve(learner), taxonomy, threads=2), [test], 2)
+    return run_test(
+        Predictor(trained(train, Recipe.resolve(learner), taxonomy, threads=2)), [test], 2
+    )
 
 
 def sample(name, seed, sizes):
@@ -100,7 +102,7 @@ def test_the_summary_names_the_row_with_two_labels(taxotext, tmp_path):
 
 def test_where_every_row_has_a_label_so_has_every_answer_and_a_least_confidence_moves_the_bar():
     train, test = table("onet-soc").take(np.arange(0, 34000, 4)), table("onet-soc", "test")
-    model = pipeline.train(train, Recipe.resolve(), threads=2)
+    model = trained(train, Recipe.resolve(), threads=2)
     usual, strict, lax = (model.predict(test.documents, None, p) for p in (None, 0.9, 0.05))
     assert np.diff(usual.indptr).all()
     assert not np.diff(strict.indptr).all()

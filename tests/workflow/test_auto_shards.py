@@ -1,7 +1,5 @@
 """`auto` in shards: the same bytes as from one job."""
 
-from dataclasses import replace
-
 import pytest
 import tiny_encoder
 from made_up import TOPICS, texts, write_csv
@@ -9,14 +7,17 @@ from runs import Workflow
 from threadpoolctl import threadpool_limits
 
 from taxotext.dataset import Dataset
+from taxotext.errors import InputError
 from taxotext.learners.hidden_tree import WIDE
-from taxotext.model.conventions import LabelStyle
 from taxotext.model.file import save_model
-from taxotext.training import pipeline, stages
-from taxotext.training.preparation import build_task, prepare
-from taxotext.training.recipes import Recipe
-from taxotext.training.shards import fit_shard, gather
+from taxotext.recipes import Recipe
+from taxotext.training import fitting
+from taxotext.training.cache import Cache
+from taxotext.training.data import TrainingData
+from taxotext.training.fitting import fit, training_set
+from taxotext.training.shards import fit_shard
 
+AUTO = Recipe.resolve()
 CELL = "results/mine/auto"
 
 
@@ -53,10 +54,15 @@ def test_a_hidden_tree_passes_through_the_shards_files(tmp_path, taxotext):
     assert b"hidden.parent" in (tmp_path / "whole").read_bytes()
 
 
-def training_set(*arguments):
+def training_data(*arguments):
     documents, labels = texts(*arguments)
     dataset = Dataset(documents, [(tuple(label.split(" > ")),) for label in labels])
-    return prepare(dataset, build_task(dataset, None), Recipe.resolve(), 1)
+    return TrainingData.of(dataset)
+
+
+def shards_of(data, count):
+    whole, _ = training_set(data, AUTO)
+    return tuple(fit_shard(whole, at, count) for at in range(count))
 
 
 @pytest.mark.parametrize(
@@ -68,27 +74,27 @@ def test_any_number_of_shards_leaves_no_classifier_to_train(
     arguments, count, tmp_path, monkeypatch
 ):
     monkeypatch.setattr("taxotext.learners.hidden_tree._AFFORDABLE", 0)
-    data = training_set(*arguments)
-    save_model(pipeline.fit(replace(data, threads=2), LabelStyle()), tmp_path / "whole")
-    shards = [fit_shard(data, at, count) for at in range(count)]
+    data = training_data(*arguments)
+    save_model(fit(data, AUTO, threads=2), tmp_path / "whole")
+    shards = shards_of(data, count)
     assert sum(len(shard.parents) > 0 for shard in shards) > 1
     monkeypatch.delattr("taxotext.scorers.linear.train_families")
-    monkeypatch.delattr(stages, "validate")
-    save_model(pipeline.fit(data, LabelStyle(), gather(data, shards)), tmp_path / "gathered")
+    monkeypatch.delattr(fitting, "validate")
+    save_model(fit(data, AUTO, Cache(shards=shards)), tmp_path / "gathered")
     assert (tmp_path / "gathered").read_bytes() == (tmp_path / "whole").read_bytes()
 
 
 def test_the_model_does_not_depend_on_the_threads_that_a_job_gives_blas(tmp_path):
-    data = training_set(5 * (WIDE + 4), 0, wide_topics())
+    data = training_data(5 * (WIDE + 4), 0, wide_topics())
     for threads in (1, 2):
         with threadpool_limits(threads, "blas"):
-            save_model(pipeline.fit(data, LabelStyle()), tmp_path / str(threads))
+            save_model(fit(data, AUTO), tmp_path / str(threads))
     assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
 
 
 def test_shards_that_lack_or_repeat_a_fold_or_a_family_are_refused():
-    data = training_set(120)
-    shards = [fit_shard(data, at, 7) for at in range(7)]
-    assert gather(data, shards)
+    data = training_data(120)
+    shards = shards_of(data, 7)
     for wrong in (shards[1:], shards[:-1], shards[:5], [*shards, shards[0]], [*shards, shards[-1]]):
-        assert gather(data, wrong) is None
+        with pytest.raises(InputError, match="lack or repeat"):
+            fit(data, AUTO, Cache(shards=wrong))

@@ -5,11 +5,11 @@ import json
 
 import pytest
 import yaml
+from made_up import build_task
 from runs import PROJECT
 
 from taxotext.datasets.catalog import open_corpus, read_through, spec_files, verify
 from taxotext.reproduction.config import checked
-from taxotext.training.preparation import build_task
 
 CONFIG = yaml.safe_load((PROJECT / "config/benchmarks.yaml").read_text())
 

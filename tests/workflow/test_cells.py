@@ -12,7 +12,6 @@ from made_up import texts, write_csv
 from runs import Workflow
 
 from taxotext import HierarchicalClassifier, load
-from taxotext.reproduction import store
 
 CELL = "results/mine/treesvm/siblings"
 
@@ -50,7 +49,10 @@ def test_a_cell_is_built_alone_and_once_until_its_data_changes(workflow):
     [
         ("auto", {}),
         ("tradeoff/adaptive-inf-0", {"learner": "adaptive", "tau": "inf,0", "prune": 0}),
-        ("treeboost/best-local-3", {"learner": "boost", "policy": "best-local", "k": 3}),
+        (
+            "treeboost/best-local-3",
+            {"learner": "boost", "policy": "best-local", "k": 3, "search": "threshold"},
+        ),
     ],
 )
 def test_all_fronts_make_the_same_predictions(workflow, taxotext, cell, options):
@@ -66,10 +68,10 @@ def test_all_fronts_make_the_same_predictions(workflow, taxotext, cell, options)
     taxotext("predict", model, workflow.folder / "test.csv", "-o", output)
     assert answers(output.read_text()) == expected
     for each in (HierarchicalClassifier(**options).fit(*texts()), load(folder / "model.taxo")):
-        for [(label, confidence)], row in zip(
-            each.predict_top_k(test, None), expected, strict=True
-        ):
-            assert ([label], [pytest.approx(confidence, abs=1e-6)]) == row
+        for pairs, row in zip(each.predict_top_k(test, None), expected, strict=True):
+            assert [(label, pytest.approx(share, abs=1e-6)) for label, share in pairs] == [
+                *zip(*row, strict=True)
+            ]
 
 
 def test_shards_gather_the_same_model_and_a_lost_one_reruns_alone(workflow):
@@ -78,11 +80,7 @@ def test_shards_gather_the_same_model_and_a_lost_one_reruns_alone(workflow):
     whole = model.read_bytes()
     workflow.run(f"{CELL}/model.taxo", shards=3)
     assert model.read_bytes() == whole
-    shards, loaded = sorted(model.parent.glob("shards/*")), []
-    for shard in shards:
-        with store.read(shard, "shard") as stored:
-            loaded.append(stored.metadata["documents"])
-    assert sorted(loaded) == [40, 80, 120]  # one top category, two, and the root
+    shards = sorted(model.parent.glob("shards/*"))
     shards[1].unlink()
     model.unlink()
     jobs = {job.rpartition("/")[2] for job in workflow.pending(f"{CELL}/model.taxo", shards=3)}
@@ -121,11 +119,11 @@ def test_a_run_that_is_killed_is_finished_by_the_next(tmp_path):
     calm.run(target)
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(killed.command(target), process_group=0, **quiet) as running:
-        # The first of the preprocessing job's files: its folder is now half written.
-        while not list(killed.results.glob("mine/prepared/*/*featurizer")):
+        # The first of the hierarchy job's files: its folder is now half written.
+        while not list(killed.results.glob("mine/prepared/*/*train")):
             assert running.poll() is None
             time.sleep(0.002)
         os.killpg(running.pid, signal.SIGKILL)
     killed.run("--unlock")
-    assert "rule preprocess" in killed.run(target)
+    assert "rule hierarchy" in killed.run(target)
     assert (killed.folder / target).read_bytes() == (calm.folder / target).read_bytes()

@@ -27,16 +27,12 @@ def test_resampled_scores_start_at_scikit_learns_and_spread_as_a_proportion_does
     assert np.std(resamples) == pytest.approx(np.sqrt(recall * (1 - recall) / 500), rel=0.1)
 
 
-@pytest.mark.parametrize(("runs", "charged"), [([5, 1, 2], 3), ([5, 0.06, 0.05, 0.07, 0.08], 0.12)])
-def test_each_batch_is_charged_its_quickest_warm_run(monkeypatch, runs, charged):
+@pytest.mark.parametrize(("runs", "charged"), [([5, 1], 1), ([5, 0.06, 0.05], 0.05)])
+def test_a_block_is_charged_its_quickest_warm_run(monkeypatch, runs, charged):
     left, clock = list(runs), []
-    model = SimpleNamespace(predict=lambda *_, **__: clock.append(left.pop(0)))
     monkeypatch.setattr(evaluate, "process_seconds", lambda: sum(clock))
-    monkeypatch.setattr(evaluate.store, "test_batches", lambda *_: range(2))
-    monkeypatch.setattr(evaluate, "CSR", SimpleNamespace(stack=len))
-    monkeypatch.setattr(evaluate.EvaluationResult, "of", lambda _, answers: answers)
-    found = evaluate.predict_test(model, None, SimpleNamespace(truth=None), 1)
-    assert (*found, len(left)) == pytest.approx((2, charged, 0))
+    _, first, quickest = evaluate.timed(lambda: clock.append(left.pop(0)))
+    assert (first, quickest, len(left)) == pytest.approx((5, charged, 0))
 
 
 def test_table_2_has_the_papers_svm_and_ours_apart():

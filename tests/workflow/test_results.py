@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from made_up import write_csv
+from made_up import build_task, write_csv
 from runs import PROJECT, Workflow
 from sklearn.metrics import f1_score
 
@@ -18,7 +18,6 @@ from taxotext.reproduction.jobs.evaluate import comparable_scores, truth_checksu
 from taxotext.reproduction.report.results import Results
 from taxotext.reproduction.report.tables import make_table
 from taxotext.taxonomy import LabelSyntax
-from taxotext.training.pipeline import build_task
 
 
 def test_a_faulty_corpus_fails_the_run_only_after_the_report(tmp_path):

@@ -40,7 +40,7 @@ def test_the_counts_are_the_papers(workflow, policy):
     ours = metrics(workflow, "treenb", policy)
     assert (ours["n_train"], ours["n_test"]) == (7770, 3299)
     assert round(ours["mean_negatives"], 1) == (7583.6 if policy == "all" else 2435.8)
-    assert workflow.read("reuters21578/prepared/policies.json")["categories"] == 94
+    assert workflow.read("reuters21578/prepared/all-labels.json")["categories"] == 94
 
 
 def test_the_svm_scores_as_liblinear_does(workflow):

@@ -16,7 +16,6 @@ sys.path.insert(0, str(PROJECT / "src"))
 
 from taxotext.datasets.download import Unavailable
 from taxotext.errors import InputError
-from taxotext.learners import LEARNERS
 from taxotext.policies import POLICIES
 from taxotext.reproduction.report import published
 from taxotext.reproduction.report.captions import caption
@@ -27,7 +26,7 @@ from taxotext.reproduction import sources
 from taxotext.reproduction.config import checked
 from taxotext.reproduction.digest import digest
 from taxotext.reproduction.jobs.download import Source
-from taxotext.training.recipes import AUTO, BY_VALIDATION
+from taxotext.recipes import AUTO, BY_VALIDATION, Recipe
 
 # Snakemake puts the interpreter's path into a shell command unquoted.
 if shlex.quote(sys.executable) != sys.executable:
@@ -44,24 +43,22 @@ except InputError as error:
 ENVIRONMENT = str(PROJECT / "envs/taxotext.yaml")
 PAPERS_DATASETS = [published.REUTERS, published.RCV1, published.DMOZ]
 
-RANKED_NAMES = [name for name in config["learners"] if plan.recipe_of(config, name).ranked]
-FAMILY_NAMES = [name for name in config["learners"] if name not in RANKED_NAMES]
-RANKED_CELLS = f"auto|(?:{'|'.join(RANKED_NAMES)})/{plan.POLICY_PATTERN}"
-FAMILY_CELLS = f"(?:{'|'.join(FAMILY_NAMES)})/{plan.POLICY_PATTERN}"
-FAMILY_CELLS += f"|tradeoff/(?:{plan.TRAINED_VARIANTS})"
-for path in plan.compared_cells(config):
-    if plan.cell_of(config, config["datasets"][0], path).recipe.ranked:
-        RANKED_CELLS += f"|{re.escape(path)}"
-    else:
-        FAMILY_CELLS += f"|{re.escape(path)}"
+TRAINED_CELLS = "|".join(
+    [
+        "auto",
+        f"(?:{'|'.join(config['learners'])})/{plan.POLICY_PATTERN}",
+        f"tradeoff/(?:{plan.TRAINED_VARIANTS})",
+        *map(re.escape, plan.compared_cells(config)),
+    ]
+)
 MIXED_CELLS = f"tradeoff/(?:{plan.MIXED_VARIANTS})"
 
 
 wildcard_constraints:
     dataset=rf"[\w-]+(?:{comparison.RUN_PATTERN})?",
     features="papers|auto",
-    labelling="policies|tradeoff|auto|flat",
-    policy=rf"{plan.POLICY_PATTERN}|compare\.[\w.-]+",
+    labels="all|first",
+    policy=plan.POLICY_PATTERN,
     shard=r"\d+",
     shards=r"\d+",
 
@@ -83,18 +80,11 @@ def corpus_status(wildcards):
     return f"results/{comparison.Run.of(wildcards.dataset).corpus}/status.json"
 
 
-def choice(dataset, path):
-    """The file that has a cell's settings, if they are chosen from a grid."""
-    entry = comparison.entry_of(config, path)
-    return [f"results/{dataset}/{path}/choice.json"] if entry and entry.grid else []
-
-
 def cell_choice(wildcards):
-    return choice(wildcards.dataset, wildcards.cell)
-
-
-def policy_choice(wildcards):
-    return choice(wildcards.dataset, wildcards.policy.replace(".", "/", 1))
+    """The file that has a cell's settings, if they are chosen from a grid."""
+    entry = comparison.entry_of(config, wildcards.cell)
+    folder = f"results/{wildcards.dataset}/{wildcards.cell}"
+    return [f"{folder}/choice.json"] if entry and entry.grid else []
 
 
 def folders_of(dataset):
@@ -105,17 +95,22 @@ def local_folders(wildcards):
     return folders_of(wildcards.dataset)
 
 
-def cell_features(wildcards):
-    return f"results/{wildcards.dataset}/prepared/{cell(wildcards).features}-features"
+def cell_data(wildcards):
+    return f"results/{wildcards.dataset}/prepared/{cell(wildcards).labels}-labels"
 
 
-def labelling_features(wildcards):
-    return f"results/{wildcards.dataset}/prepared/{plan.features_of(wildcards.labelling)}-features"
+def cell_cache(wildcards):
+    """The files that a cell shares with others."""
+    own = cell(wildcards)
+    names = [f"{own.labels}-{own.features}.features"]
+    names += [f"{own.policy}.negatives"] if own.policy else []
+    names += [f"{encoding}.embeddings"] if (encoding := plan.encoding_of(own.recipe)) else []
+    return [f"results/{wildcards.dataset}/prepared/{name}" for name in names]
 
 
-def cell_embeddings(wildcards):
-    encoding = plan.encoding_of(cell(wildcards).recipe)
-    return [f"results/{wildcards.dataset}/prepared/{encoding}.embeddings"] if encoding else []
+def feature_settings(wildcards):
+    given = plan.feature_settings(config, wildcards.dataset, wildcards.features)
+    return plan.resolve(plan.FEATURES[wildcards.features], "siblings", given).as_json()
 
 
 def encoder(wildcards):
@@ -139,15 +134,6 @@ def encoder_stamp(wildcards):
     return default_encoder_stamp() if name.lower() == BY_VALIDATION else stamp(name)
 
 
-def cell_task(wildcards):
-    return f"results/{wildcards.dataset}/prepared/{cell(wildcards).labelling}.task"
-
-
-def cell_negatives(wildcards):
-    _, labelling, policy = cell(wildcards)
-    return f"results/{wildcards.dataset}/prepared/{labelling}-{policy}.negatives"
-
-
 def cell_shards(wildcards):
     count = plan.shards_of(config, wildcards.dataset)
     folder = f"results/{wildcards.dataset}/{wildcards.cell}/shards"
@@ -158,21 +144,30 @@ def cell_settings(wildcards):
     return cell(wildcards).recipe.as_json()
 
 
-def cell_code(wildcards):
-    recipe = cell(wildcards).recipe
-    job = "train_ranked" if recipe.ranked else "train"
-    return digest(f"taxotext.reproduction.jobs.{job}", *recipe.modules)
+def cell_code(job):
+    name = f"taxotext.reproduction.jobs.{job}"
+    return lambda wildcards: digest(name, *plan.modules_of(cell(wildcards).recipe))
 
 
-def policy_settings(wildcards):
-    if wildcards.policy.startswith("compare."):
-        return plan.cell_of(config, wildcards.dataset, wildcards.policy.replace(".", "/", 1)).recipe
-    return plan.resolve("svm", *plan.policy_of(config, wildcards.policy))
+def policy_recipe(wildcards):
+    """Only what the negatives depend on, so that a learner's parameters do not rerun them."""
+    policy, given = plan.policy_of(config, wildcards.policy)
+    stop_leaves = corpus(wildcards).get("stop_leaves", True)
+    return plan.resolve("svm", policy, given | {"stop_leaves": stop_leaves, "hidden_tree": False})
 
 
 def sweep_settings(wildcards):
     path = f"{config['policies']['sweep']['learner']}/best-local"
     return plan.cell_of(config, wildcards.dataset, path).recipe
+
+
+def adaptive(wildcards):
+    return plan.cell_of(config, wildcards.dataset, "tradeoff/adaptive-0")
+
+
+def tradeoff_files(wildcards):
+    folder, labels = f"results/{wildcards.dataset}/prepared", adaptive(wildcards).labels
+    return {"data": f"{folder}/{labels}-labels", "cache": [f"{folder}/{labels}-papers.features"]}
 
 
 def scored(wildcards):
@@ -209,17 +204,15 @@ def outside_file(wildcards):
     return str(Path(folder, name))
 
 
-def compared_files(wildcards):
-    return plan.compared_files(config, wildcards.dataset)
+def compared_cells(wildcards):
+    """Each system's folder in each run."""
+    cells = comparison.cells_of(config, wildcards.dataset)
+    return {name: [f"results/{each}" for each in runs] for name, runs in cells.items()}
 
 
 def compared_inputs(wildcards):
-    return [
-        file
-        for runs in compared_files(wildcards).values()
-        for folder, task, features in runs
-        for file in (f"{folder}/metrics.json", f"{folder}/answers", task, features)
-    ]
+    folders = (folder for runs in compared_cells(wildcards).values() for folder in runs)
+    return [f"{folder}/{file}" for folder in folders for file in ("metrics.json", "answers")]
 
 
 @cache

@@ -49,7 +49,7 @@ rule score_outside:
     input:
         status=corpus_status,
         predictions=outside_file,
-        task=lambda wildcards: plan.prepared_of(config, wildcards.dataset, "outside/")[0],
+        data="results/{dataset}/prepared/all-labels",
     output:
         metrics="results/{dataset}/outside/{system}/metrics.json",
         answers="results/{dataset}/outside/{system}/answers",
@@ -82,8 +82,7 @@ rule compare:
         mem_mb=growing(1500, 20),
         runtime=growing(10, 0.5),
     params:
-        systems=compared_files,
-        scored=scored,
+        systems=compared_cells,
         n_seeds=len(config["compare"]["seeds"]),
         bootstrap=config["compare"]["bootstrap"],
         code=digest("taxotext.reproduction.jobs.compare"),

@@ -1,19 +1,20 @@
 rule hierarchy:
-    """The graph that classifiers sit on, each node's positives, and the test set's truth."""
+    """Reads a corpus, and places its labels in the taxonomy: all of them, or each row's first."""
     input:
-        features=labelling_features,
+        corpus_status,
     output:
-        task="results/{dataset}/prepared/{labelling}.task",
-        outline="results/{dataset}/prepared/{labelling}.json",
+        data=directory("results/{dataset}/prepared/{labels}-labels"),
+        outline="results/{dataset}/prepared/{labels}-labels.json",
     log:
-        "results/logs/{dataset}/hierarchy-{labelling}.log",
+        "results/logs/{dataset}/hierarchy-{labels}.log",
     conda:
         ENVIRONMENT
+    threads: 2
     resources:
-        mem_mb=growing(1000, 0.5),
-        runtime=growing(10, 0),
+        mem_mb=growing(2000, 10, corpus_mb),
+        runtime=growing(10, 0.02, corpus_mb),
     params:
-        options=lambda wildcards: plan.task_settings(config, **wildcards),
+        spec=lambda wildcards: plan.reading(config, **wildcards),
         code=digest("taxotext.reproduction.jobs.hierarchy"),
     script:
         "../scripts/hierarchy.py"

@@ -3,8 +3,7 @@
 
 rule sweep_k:
     input:
-        features="results/{dataset}/prepared/papers-features",
-        task="results/{dataset}/prepared/policies.task",
+        data="results/{dataset}/prepared/all-labels",
     output:
         scores="results/{dataset}/policies/sweep.json",
         answers="results/{dataset}/policies/sweep.answers",
@@ -14,15 +13,15 @@ rule sweep_k:
         ENVIRONMENT
     threads: threads_by_size
     resources:
-        mem_mb=growing(1000, 60),
-        runtime=growing(10, 1),
+        mem_mb=growing(1000, 60, documents_mb),
+        runtime=growing(10, 1, documents_mb),
     params:
         settings=lambda wildcards: sweep_settings(wildcards).as_json(),
         sweep={key: config["policies"]["sweep"][key] for key in ("max_k", "folds", "seed")},
         scored=scored,
         code=lambda wildcards: digest(
             "taxotext.reproduction.jobs.sweep_k",
-            LEARNERS[sweep_settings(wildcards).learner].module,
+            *plan.modules_of(sweep_settings(wildcards)),
         ),
     script:
         "../scripts/sweep_k.py"
@@ -30,7 +29,6 @@ rule sweep_k:
 
 rule significance:
     input:
-        task="results/{dataset}/prepared/policies.task",
         answers=expand("results/{{dataset}}/{cell}/answers", cell=plan.cells_of(config, "policies")),
         sweep="results/{dataset}/policies/sweep.answers",
     output:
@@ -45,7 +43,6 @@ rule significance:
     params:
         cells=plan.cells_of(config, "policies"),
         bootstrap=config["policies"]["bootstrap"],
-        scored=scored,
         code=digest("taxotext.reproduction.jobs.significance"),
     script:
         "../scripts/significance.py"

@@ -1,21 +1,23 @@
+# What the cells of a corpus share. Each rule fills a part of the cache of `fit`.
+
+
 rule preprocess:
-    """The vocabulary, the training and test vectors, and the labels as they were written."""
+    """The vocabulary, and the training set's vectors."""
     input:
-        corpus_status,
+        data="results/{dataset}/prepared/{labels}-labels",
     output:
-        directory("results/{dataset}/prepared/{features}-features"),
+        "results/{dataset}/prepared/{labels}-{features}.features",
     log:
-        "results/logs/{dataset}/preprocess-{features}.log",
+        "results/logs/{dataset}/preprocess-{labels}-{features}.log",
     conda:
         ENVIRONMENT
     threads: 2
     resources:
-        mem_mb=growing(2000, 10, corpus_mb),
-        runtime=growing(10, 0.02, corpus_mb),
+        mem_mb=growing(2000, 10, documents_mb),
+        runtime=growing(10, 0.02, documents_mb),
     params:
-        spec=lambda wildcards: plan.reading(config, wildcards.dataset),
-        features=lambda wildcards: plan.feature_settings(config, **wildcards),
-        code=digest("taxotext.reproduction.jobs.preprocess"),
+        settings=feature_settings,
+        code=digest("taxotext.reproduction.jobs.caching"),
     script:
         "../scripts/preprocess.py"
 
@@ -23,21 +25,44 @@ rule preprocess:
 rule encode:
     """A pretrained encoder's vectors for the texts and the categories, unless it gains nothing."""
     input:
-        corpus_status,
+        data="results/{dataset}/prepared/all-labels",
     output:
-        directory("results/{dataset}/prepared/{encoding}.embeddings"),
+        "results/{dataset}/prepared/{encoding}.embeddings",
     log:
         "results/logs/{dataset}/encode-{encoding}.log",
     conda:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=growing(2000, 30, corpus_mb),
-        runtime=growing(10, 1, corpus_mb),
+        mem_mb=growing(2000, 30, documents_mb),
+        runtime=growing(10, 1, documents_mb),
     params:
-        spec=lambda wildcards: plan.reading(config, wildcards.dataset),
-        encoder=encoder,
+        settings=lambda wildcards: Recipe.resolve(given={"encoder": encoder(wildcards)}).as_json(),
         stamp=encoder_stamp,
-        code=digest("taxotext.reproduction.jobs.encode", *AUTO.with_encoder().modules),
+        code=digest("taxotext.reproduction.jobs.caching", *plan.modules_of(AUTO)),
     script:
         "../scripts/encode.py"
+
+
+rule negatives:
+    """A policy's negatives, for all of paper 1's learners."""
+    input:
+        data="results/{dataset}/prepared/all-labels",
+        cache=["results/{dataset}/prepared/all-papers.features"],
+    output:
+        "results/{dataset}/prepared/{policy}.negatives",
+    log:
+        "results/logs/{dataset}/negatives-{policy}.log",
+    conda:
+        ENVIRONMENT
+    threads: threads_by_size
+    resources:
+        mem_mb=growing(1000, 3),
+        runtime=growing(10, 0.2),
+    params:
+        settings=lambda wildcards: policy_recipe(wildcards).as_json(),
+        code=lambda wildcards: digest(
+            "taxotext.reproduction.jobs.caching", POLICIES[policy_recipe(wildcards).policy].module
+        ),
+    script:
+        "../scripts/negatives.py"

@@ -7,8 +7,12 @@ def _megabytes(paths):
 
 
 def vectors_mb(input):
-    """The training vectors, and the other files. Snakemake's `size_mb` does not look in folders."""
-    return _megabytes([*input, *(Path(each, "train.vectors") for each in input)])
+    """The training vectors and the other files, but not the folder of documents."""
+    return _megabytes(input)
+
+
+def documents_mb(input):
+    return _megabytes([Path(input.data, "train")])
 
 
 def corpus_mb(input):
@@ -18,7 +22,7 @@ def corpus_mb(input):
 
 def threads_by_size(wildcards, input):
     """A small job is mostly start-up, so one core each lets more of them run side by side."""
-    return 8 if vectors_mb(input) > 25 else 1
+    return 8 if max(vectors_mb(input), documents_mb(input)) > 25 else 1
 
 
 def growing(least, per_megabyte, size=vectors_mb):
@@ -26,3 +30,7 @@ def growing(least, per_megabyte, size=vectors_mb):
     return lambda wildcards, input, attempt: round(
         (least + per_megabyte * size(input)) * 2 ** (attempt - 1)
     )
+
+
+def training_mb(wildcards, input, attempt):
+    return growing(1000, 12 if cell(wildcards).recipe.ranked else 6)(wildcards, input, attempt)

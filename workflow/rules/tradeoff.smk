@@ -1,8 +1,7 @@
 # Paper 2. The rule `train` makes the SVM and naive Bayes models, and these rules mix them.
 
+
 BASE_MODELS = {
-    "features": "results/{dataset}/prepared/papers-features",
-    "task": "results/{dataset}/prepared/tradeoff.task",
     "models": expand("results/{{dataset}}/tradeoff/{name}/model.taxo", name=["svm", "nb"]),
     "records": expand("results/{{dataset}}/tradeoff/{name}/training.json", name=["svm", "nb"]),
 }
@@ -10,6 +9,7 @@ BASE_MODELS = {
 
 rule mix:
     input:
+        unpack(tradeoff_files),
         **BASE_MODELS,
     output:
         model="results/{dataset}/{cell}/model.taxo",
@@ -32,6 +32,7 @@ rule mix:
 
 rule analyse_tradeoff:
     input:
+        unpack(tradeoff_files),
         **BASE_MODELS,
         answers=expand("results/{{dataset}}/{cell}/answers", cell=plan.cells_of(config, "tradeoff")),
     output:
@@ -44,6 +45,7 @@ rule analyse_tradeoff:
         mem_mb=growing(1000, 3),
         runtime=growing(10, 0.01),
     params:
+        settings=lambda wildcards: adaptive(wildcards).recipe.as_json(),
         taus=config["tradeoff"]["taus"],
         cells=plan.cells_of(config, "tradeoff"),
         bootstrap=config["tradeoff"]["bootstrap"],

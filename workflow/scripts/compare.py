@@ -5,6 +5,4 @@ from taxotext.reproduction.jobs.job import job
 
 input, output, params = snakemake.input, snakemake.output, snakemake.params
 with job(snakemake):
-    compare(
-        params.systems, params.scored, params.n_seeds, **params.bootstrap, output=Path(output[0])
-    )
+    compare(params.systems, params.n_seeds, **params.bootstrap, output=Path(output[0]))

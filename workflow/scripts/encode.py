@@ -1,11 +1,11 @@
 import os
-from pathlib import Path
 
-from taxotext.reproduction.jobs.encode import encode
-from taxotext.reproduction.jobs.job import job
+from taxotext.reproduction import prepared, store
+from taxotext.reproduction.jobs import caching
+from taxotext.reproduction.jobs.job import job, recipe_of
 
-input, output, params = snakemake.input, snakemake.output, snakemake.params
 with job(snakemake):
+    data, recipe = prepared.training_data(snakemake.input.data), recipe_of(snakemake)
     if snakemake.config["offline"]:
         os.environ["TAXOTEXT_OFFLINE"] = "1"
-    encode(params.spec, Path(input[0]), params.encoder, Path(output[0]), snakemake.threads)
+    store.write(snakemake.output[0], caching.stages(data, recipe, snakemake.threads))

@@ -6,12 +6,10 @@ from taxotext.reproduction.jobs.job import job
 
 input, output, params = snakemake.input, snakemake.output, snakemake.params
 with job(snakemake):
-    files = map(Path, (input.features, input.task, input.model, input.record))
+    files = map(Path, (input.data, input.model, input.record))
     outputs = {name: Path(path) for name, path in output.items()}
     cell = snakemake.wildcards.cell
     zero_division = (
         0 if cell == "auto" or cell.startswith(("tradeoff/", "compare/")) else PAPER_1_ZERO_DIVISION
     )
-    evaluate(
-        *files, params.scored, outputs, snakemake.threads, zero_division, *map(Path, input.embedded)
-    )
+    evaluate(*files, params.scored, outputs, zero_division)

@@ -5,4 +5,4 @@ from taxotext.reproduction.jobs.job import job
 
 input, output, params = snakemake.input, snakemake.output, snakemake.params
 with job(snakemake):
-    build(Path(input.features), Path(output.task), Path(output.outline), **params.options)
+    build(params.spec, Path(input[0]), Path(output.data), Path(output.outline), snakemake.threads)

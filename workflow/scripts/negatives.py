@@ -1,10 +1,8 @@
-from pathlib import Path
+from taxotext.reproduction import prepared, store
+from taxotext.reproduction.jobs import caching
+from taxotext.reproduction.jobs.job import job, recipe_of
 
-from taxotext.reproduction.jobs.job import job, settings_of
-from taxotext.reproduction.jobs.negatives import choose
-from taxotext.training.recipes import Recipe
-
-input, output = snakemake.input, snakemake.output
 with job(snakemake):
-    recipe = Recipe.from_json(settings_of(snakemake))
-    choose(Path(input.features), Path(input.task), recipe, Path(output[0]), snakemake.threads)
+    data, recipe = prepared.training_data(snakemake.input.data), recipe_of(snakemake)
+    cache = store.read_cache(snakemake.input.cache)
+    store.write(snakemake.output[0], caching.negatives(data, recipe, cache, snakemake.threads))

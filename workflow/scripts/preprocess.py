@@ -1,11 +1,7 @@
-from pathlib import Path
+from taxotext.reproduction import prepared, store
+from taxotext.reproduction.jobs import caching
+from taxotext.reproduction.jobs.job import job, recipe_of
 
-from taxotext.reproduction.jobs.job import job
-from taxotext.reproduction.jobs.preprocess import preprocess
-
-input, output, params = snakemake.input, snakemake.output, snakemake.params
 with job(snakemake):
-    features = snakemake.wildcards.features
-    preprocess(
-        params.spec, Path(input[0]), features, params.features, Path(output[0]), snakemake.threads
-    )
+    data, recipe = prepared.training_data(snakemake.input.data), recipe_of(snakemake)
+    store.write(snakemake.output[0], caching.features(data, recipe, snakemake.threads))

@@ -10,7 +10,7 @@ with job(snakemake):
         Path(input.predictions),
         params.spec,
         Path(input.status),
-        Path(input.task),
+        Path(input.data),
         params.scored,
         outputs,
     )

@@ -7,10 +7,8 @@ input, output, params = snakemake.input, snakemake.output, snakemake.params
 with job(snakemake):
     answers = dict(zip(params.cells, map(Path, input.answers), strict=True))
     compare_policies(
-        Path(input.task),
         answers,
         Path(input.sweep),
-        params.scored,
         **params.bootstrap,
         output=Path(output[0]),
     )

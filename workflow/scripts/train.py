@@ -1,18 +1,10 @@
 from pathlib import Path
 
-from taxotext.reproduction.jobs.job import job, settings_of
+from taxotext.reproduction import prepared, store
+from taxotext.reproduction.jobs.job import job, recipe_of
 from taxotext.reproduction.jobs.train import train
-from taxotext.training.recipes import Recipe
 
-input, output = snakemake.input, snakemake.output
 with job(snakemake):
-    train(
-        Path(input.features),
-        Path(input.task),
-        Path(input.negatives),
-        list(map(Path, input.shards)),
-        Recipe.from_json(settings_of(snakemake)),
-        Path(output.model),
-        Path(output.record),
-        snakemake.threads,
-    )
+    data, recipe = prepared.training_data(snakemake.input.data), recipe_of(snakemake)
+    cache = store.read_cache(snakemake.input.cache)
+    train(data, recipe, cache, *map(Path, snakemake.output), snakemake.threads)

@@ -1,18 +1,9 @@
-from pathlib import Path
+from taxotext.reproduction import prepared, store
+from taxotext.reproduction.jobs import caching
+from taxotext.reproduction.jobs.job import job, recipe_of
 
-from taxotext.reproduction.jobs.job import job, settings_of
-from taxotext.reproduction.jobs.train import train_shard
-from taxotext.training.recipes import Recipe
-
-input, output = snakemake.input, snakemake.output
 with job(snakemake):
-    train_shard(
-        Path(input.features),
-        Path(input.task),
-        Path(input.negatives),
-        Recipe.from_json(settings_of(snakemake)),
-        int(snakemake.wildcards.shard) - 1,
-        int(snakemake.wildcards.shards),
-        Path(output[0]),
-        snakemake.threads,
-    )
+    data, recipe = prepared.training_data(snakemake.input.data), recipe_of(snakemake)
+    cache = store.read_cache(snakemake.input.cache)
+    place = int(snakemake.wildcards.shard), int(snakemake.wildcards.shards)
+    store.write(snakemake.output[0], caching.shard(data, recipe, cache, *place, snakemake.threads))

@@ -1,1 +1,1 @@
-"""Support for the hot loops: compilation and its cache, SIMD, threads and CSR matrices."""
+"""Support for the hot loops: compilation and its cache, SIMD and CSR matrices."""

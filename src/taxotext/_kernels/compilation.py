@@ -1,9 +1,8 @@
-"""Compiling kernels, and a CPU clock that leaves compilation out."""
+"""Compiling kernels."""
 
 import logging
-import threading
-import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +10,6 @@ import numba
 from numba.core import event
 
 from taxotext._kernels.cache import cache_key, locked
-from taxotext._kernels.numba_internals import (
-    load_without_compiler,
-    no_reference_counts,
-)
 
 log = logging.getLogger("taxotext")
 
@@ -30,7 +25,7 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
     except RuntimeError:  # neither the package's folder nor the user's cache can be written
         log.debug("%s will be compiled again by the next process", function.__name__)
         return numba.njit(**options)(function)
-    load_without_compiler(compiled)
+    _load_without_compiler(compiled)
     compile_now, lock = compiled.compile, Path(compiled.stats.cache_path, f"{source.stem}.lock")
 
     def compile_locked(signature: Any) -> Any:
@@ -41,12 +36,32 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
     return compiled
 
 
+def _load_without_compiler(compiled: Any) -> None:
+    """Load cached code without first importing all of Numba's compiler, which takes a quarter of
+    a short command's time. The names are private: without them, the public way is taken.
+    """
+    with suppress(AttributeError):
+        cache = compiled._cache
+        public_load = cache.load_overload
+
+        def load(signature: Any, context: Any) -> Any:
+            try:
+                from numba.core.runtime import rtsys
+
+                rtsys.initialize(context)  # the allocator, which is all that our kernels link to
+                return cache._load_overload(signature, context)
+            except ImportError, AttributeError, TypeError:
+                return public_load(signature, context)
+
+        cache.load_overload = load
+
+
 def loop(function: Callable[..., Any]) -> Any:
     """A kernel that neither makes nor returns arrays, and so need not count references to them.
 
     Numba counts with atomic instructions, which can take longer than the loop that they are in.
     """
-    return kernel(function, **no_reference_counts())
+    return kernel(function, _nrt=False)
 
 
 def inline(function: Callable[..., Any]) -> Any:
@@ -69,33 +84,4 @@ class _Announcer(event.Listener):
         pass
 
 
-class _CompileClock(event.Listener):
-    """CPU seconds spent under Numba's lock, which covers both compiling and loading the cache."""
-
-    def __init__(self) -> None:
-        self.total = 0.0
-        self.thread = threading.local()
-
-    def on_start(self, started: event.Event) -> None:
-        self.thread.__dict__.setdefault("starts", []).append(time.thread_time())
-
-    def on_end(self, ended: event.Event) -> None:
-        spent = time.thread_time() - self.thread.starts.pop()
-        if not self.thread.starts:  # the lock is re-entrant
-            self.thread.total = getattr(self.thread, "total", 0.0) + spent
-            self.total += spent
-
-
-_compiling = _CompileClock()
 event.register("numba:compile", _Announcer())
-event.register("numba:compiler_lock", _compiling)
-
-
-def process_seconds() -> float:
-    """CPU seconds of all threads so far, without compile time."""
-    return time.process_time() - _compiling.total
-
-
-def thread_seconds() -> float:
-    """CPU seconds of this thread so far, without compile time."""
-    return time.thread_time() - getattr(_compiling.thread, "total", 0.0)

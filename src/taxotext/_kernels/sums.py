@@ -4,7 +4,7 @@ import numpy as np
 
 from taxotext._kernels.compilation import kernel
 from taxotext._kernels.csr import CSR
-from taxotext._kernels.threads import spans, thread_map
+from taxotext.threads import spans, thread_map
 
 
 def sum_rows(groups: CSR, rows: CSR, width: int) -> CSR:

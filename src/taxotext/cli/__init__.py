@@ -13,9 +13,9 @@ def main() -> None:
     collect_less_garbage()
     unwind_when_stopped()
     from taxotext.cli.app import app
-    from taxotext.cli.console import say
+    from taxotext.cli.console import Saying, say
 
-    logging.basicConfig(format="%(message)s")
+    logging.getLogger("taxotext").handlers = [Saying(logging.WARNING)]
     warnings.showwarning = lambda message, *place: say(f"Warning: {message}")
     try:
         app(prog_name="taxotext")

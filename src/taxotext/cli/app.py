@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from taxotext._kernels.threads import available_cores
 from taxotext.cli import train_options
 from taxotext.cli.options import (
     Data,
@@ -18,6 +17,7 @@ from taxotext.cli.options import (
     Threads,
     option,
 )
+from taxotext.threads import available_cores
 
 app = typer.Typer(
     help="Sort text into a taxonomy.\n\nStart with: taxotext train examples.csv -o model.taxo",
@@ -97,11 +97,11 @@ def predict(
     """Add labels and confidences to each row."""
     from taxotext.cli import predict as command
     from taxotext.cli.opening import open_model
+    from taxotext.model.predictor import Predictor
 
     loaded, layout = open_model(model, data, [output], text, None, encoding, format, sheet)
-    loaded = loaded.restricted(only, exclude)
-    threads = threads or available_cores()
-    command.run(loaded, data, layout, output, top_k, min_confidence, threads, precision)
+    predictor, threads = Predictor(loaded, only, exclude), threads or available_cores()
+    command.run(predictor, data, layout, output, top_k, min_confidence, threads, precision)
 
 
 @app.command()

@@ -18,6 +18,7 @@ from taxotext.evaluation.table import Entry, Number, Table, count
 from taxotext.io.source import Layout, concatenate, read_blocks
 from taxotext.io.tables.writing import output_format, write_records
 from taxotext.model.model import Model
+from taxotext.model.predictor import Predictor
 
 _SHOWN_CATEGORIES = 15
 _COLUMNS = ["place", "change", "label", "old", "new", "text"]
@@ -45,7 +46,7 @@ def run(
         return concatenate(block.dataset for block in blocks)
 
     with progress("Predicting"):
-        results = [run_test(model, [read(own.text)], threads) for model, own in opened]
+        results = [run_test(Predictor(model), [read(own.text)], threads) for model, own in opened]
     test, (old, new) = read(layout.text), changes.paired(models, results)
     for note in test.notes:
         say(note)

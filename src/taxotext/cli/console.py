@@ -1,5 +1,6 @@
 """Results go to standard output. Progress and summaries go to standard error."""
 
+import logging
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -20,6 +21,32 @@ def show(text: str) -> None:
 
 def say(text: str) -> None:
     print(_printable(text, sys.stderr.encoding), file=sys.stderr, flush=True)
+
+
+class Saying(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@contextmanager
+def collected_notes() -> Iterator[list[str]]:
+    """Yield a list that gets what the library logs below a warning, for a summary."""
+    notes: list[str] = []
+
+    class Collecting(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if record.levelno < logging.WARNING:
+                notes.append(record.getMessage())
+
+    log, handler = logging.getLogger("taxotext"), Collecting()
+    level = log.level
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield notes
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
 
 
 def counted(number: int, one: str, several: str | None = None) -> str:

@@ -16,6 +16,7 @@ from taxotext.io.source import Layout, read_blocks
 from taxotext.io.tables.writing import output_format, write_records
 from taxotext.model.conventions import Spellings
 from taxotext.model.model import Model
+from taxotext.model.predictor import Predictor
 
 _EXCERPT = 500
 _DISAGREEMENTS = ["place", "label", "predicted", "confidence", "text"]
@@ -54,7 +55,7 @@ def run(
                 yield test
                 advance(len(test))
 
-    result = run_test(model, blocks(), threads)
+    result = run_test(Predictor(model), blocks(), threads)
     for note in notes:
         say(note)
     if result.size < read:

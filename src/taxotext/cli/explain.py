@@ -11,6 +11,7 @@ from taxotext.io.source import Layout, read_dataset
 from taxotext.io.streams import Stream, open_stream
 from taxotext.model.explanation import explain
 from taxotext.model.file import load_model
+from taxotext.model.predictor import Predictor
 
 
 def run(path: Path, text: str, words: int, as_json: bool) -> None:
@@ -20,5 +21,5 @@ def run(path: Path, text: str, words: int, as_json: bool) -> None:
     if model.featurizer.analyzer is None:
         line = Stream("The text", lambda: io.BytesIO(f" {text}".encode(errors="replace")), "utf-8")
         document = read_dataset([line], Layout(format="lshtc")).documents
-    explanation = explain(model, document)
+    explanation = explain(Predictor(model), document)
     show(json.dumps(asdict(explanation), indent=2) if as_json else explanation.describe(words))

@@ -8,8 +8,8 @@ from taxotext.learners import LEARNERS
 from taxotext.linear.weights import HINGE
 from taxotext.model.file import load_model
 from taxotext.model.model import Model
+from taxotext.recipes import RECIPES
 from taxotext.taxonomy import ROOT
-from taxotext.training.recipes import RECIPES
 
 
 def run(path: Path, depth: int | None) -> None:

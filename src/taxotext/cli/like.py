@@ -6,8 +6,8 @@ from typing import Any
 from taxotext.errors import InputError
 from taxotext.model.conventions import LabelStyle
 from taxotext.model.model import Model
+from taxotext.recipes import Recipe
 from taxotext.taxonomy import LabelSyntax
-from taxotext.training.recipes import Recipe
 
 
 def read_recipe(

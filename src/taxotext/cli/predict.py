@@ -9,12 +9,12 @@ from taxotext.io.streams import open_stream
 from taxotext.io.tables.cells import Column
 from taxotext.io.tables.header import column_key, keys
 from taxotext.io.tables.writing import open_writer, output_format
-from taxotext.model.model import Model
+from taxotext.model.predictor import Predictor
 from taxotext.review.answers import Answers
 
 
 def run(
-    model: Model,
+    predictor: Predictor,
     data: Path,
     layout: Layout,
     output: Path | None,
@@ -27,8 +27,9 @@ def run(
     source = data if data.is_dir() else open_stream(data, layout.encoding, live)
     given = detect_format(source, layout)
     kind = output_format(output, given if given in ("csv", "tsv") else "jsonl")
-    answers = Answers(model, kind, top_k, min_confidence, precision)
-    expected = model.validation.coverage(precision) if model.validation and precision else None
+    answers = Answers(predictor, kind, top_k, min_confidence, precision)
+    validation = predictor.model.validation
+    expected = validation.coverage(precision) if validation and precision else None
     to_file = not live
     notes: tuple[str, ...] = ()
     with (

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from taxotext._kernels.csr import CSR
-from taxotext.cli.console import counted, progress, say, show
+from taxotext.cli.console import collected_notes, counted, progress, say, show
 from taxotext.cli.paths import check_outputs
 from taxotext.cli.taxonomy import examples
 from taxotext.dataset import Dataset
@@ -21,12 +20,14 @@ from taxotext.io.taxonomy_file import read_file
 from taxotext.model.conventions import Columns, LabelStyle
 from taxotext.model.file import save_model
 from taxotext.model.model import Model
+from taxotext.model.predictor import Predictor
+from taxotext.recipes import Recipe
 from taxotext.review.revision import revise
 from taxotext.review.splits import write_split_rows
 from taxotext.taxonomy import ROOT
-from taxotext.taxonomy.guesses import refuse_one_category, settle_lists
-from taxotext.training import pipeline
-from taxotext.training.recipes import Recipe
+from taxotext.taxonomy.guesses import refuse_one_category
+from taxotext.training.data import TrainingData, usable
+from taxotext.training.fitting import fit
 from taxotext.training.split import hold_out
 
 _ODD_SHARE = 0.25
@@ -63,14 +64,12 @@ def run(
     with progress("Reading") as advance:
         read = read_dataset(data, layout, threads=threads, progress=advance).without_weightless()
     known = taxonomy or (old.taxonomy if old and has_taxonomy else None)
-    labels, syntax, guessed = settle_lists(read.labels, layout.syntax, known, read.where)
-    read = replace(read, labels=labels, notes=(*read.notes, *guessed))
-    dataset = pipeline.usable(read, keep_unlabelled)
-    notes = _what_was_read(read, len(read) - len(dataset)) if data or not corrections else []
+    dataset, style = usable(read, known, LabelStyle.of(layout.syntax, keep_unlabelled))
+    notes = _what_was_read(read, dataset) if data or not corrections else []
     del read
     revision = None
     if old or corrections or map_file:
-        layout = replace(layout, syntax=syntax)
+        layout = replace(layout, syntax=style.syntax)
         revision = revise(dataset, layout, taxonomy, corrections, map_file, old)
         dataset, taxonomy = revision.dataset, revision.taxonomy
         notes += revision.notes
@@ -80,22 +79,26 @@ def run(
                 "No row was reviewed, so there is nothing to learn. Name labelled data."
             )
     if taxonomy is None:
-        refuse_one_category(dataset.labels, syntax, dataset.where)
-    style = LabelStyle.of(syntax, keep_unlabelled)
+        refuse_one_category(dataset.labels, style.syntax, dataset.where)
+    columns = Columns(layout.text, layout.label, layout.weight)
 
     def train(doing: str, dataset: Dataset) -> Model:
         with progress(doing, total=1) as advance:
-            return pipeline.train(dataset, recipe, taxonomy, style, threads, advance)
+            return fit(
+                TrainingData.of(dataset, taxonomy, style, columns),
+                recipe,
+                threads=threads,
+                progress=advance,
+            )
 
     if holdout is not None:
-        kept, held = hold_out(dataset, holdout, seed, isinstance(dataset.documents, CSR))
-        trial = train("Training without the held-out share", dataset.take(kept))
+        kept, held = hold_out(dataset, holdout, seed, not isinstance(dataset.documents, list))
+        trial = Predictor(train("Training without the held-out share", dataset.take(kept)))
         show(summary_table(run_test(trial, [dataset.take(held)], threads), "held-out").text())
         notes.append(f"Scored {len(held):,} held-out documents, and then trained on all.")
         del trial
-    model = replace(
-        train("Training", dataset), columns=Columns(layout.text, layout.label, layout.weight)
-    )
+    with collected_notes() as chosen:
+        model = train("Training", dataset)
     if revision and len(revision.undecided):
         file = write_split_rows(revision, model, output, threads)
         notes.append(
@@ -106,7 +109,7 @@ def run(
     seconds, megabytes = time.perf_counter() - began, output.stat().st_size / 1e6
     notes += [
         *_what_was_learned(model),
-        *model.notes,
+        *chosen,
         *(model.validation.describe() if model.validation else ()),
         *_odd_rows(dataset, model),
         f"Wrote {output} ({megabytes:.2f} MB) in {seconds:.1f} s.",
@@ -127,16 +130,16 @@ def _fewer_rows(old: Model | None, rows: int, has_data: bool) -> list[str]:
     return [fewer]
 
 
-def _what_was_read(read: Dataset, left_out: int) -> list[str]:
+def _what_was_read(read: Dataset, kept: Dataset) -> list[str]:
     notes = [f"Read {counted(len(read), 'document')}."]
-    if left_out:
+    if left_out := len(read) - len(kept):
         first = read.where(list(read.labels).index(()))
         notes.append(f"Left out {counted(left_out, 'row')} with no label (the first: {first}).")
     if isinstance(read.documents, list) and (
         empty := sum(not text.strip() for text in read.documents)
     ):
         notes.append(f"{counted(empty, 'document has', 'documents have')} no text.")
-    return [*notes, *read.notes]
+    return [*notes, *kept.notes]
 
 
 def _what_was_learned(model: Model) -> list[str]:

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from taxotext._kernels.threads import available_cores
 from taxotext.cli.options import (
     DATA_HELP,
     Encoding,
@@ -17,7 +16,8 @@ from taxotext.cli.options import (
     option,
 )
 from taxotext.policies import POLICIES
-from taxotext.training.recipes import GENERAL, RECIPES
+from taxotext.recipes import GENERAL, RECIPES
+from taxotext.threads import available_cores
 
 _PARAMETERS = "\n".join(
     f"  {owner}: "

@@ -18,13 +18,14 @@ from taxotext.io.streams import Stream, open_stream
 from taxotext.io.tables.header import column_key
 from taxotext.io.tables.reading import READERS, table_format
 from taxotext.io.taxonomy_file import read_taxonomy
+from taxotext.model.conventions import Columns, LabelStyle
 from taxotext.taxonomy import LabelSyntax, Taxonomy
 from taxotext.taxonomy.guesses import settle_lists
 from taxotext.taxonomy.labels import as_name
-from taxotext.training.pipeline import usable
+from taxotext.training.data import TrainingData
 from taxotext.training.split import cross_validation, hold_out
 
-__all__ = ["Corpus", "open_corpus", "read_through", "spec_files", "verify"]
+__all__ = ["Corpus", "open_corpus", "read_through", "spec_files", "training_data", "verify"]
 
 _REQUIRED = {
     "reuters21578": ["archive"],
@@ -174,6 +175,13 @@ def open_corpus(spec: Spec, files: Mapping[str, Path], *, threads: int = 1) -> C
     return Corpus(train, taxonomy, layout, test_blocks, held_out, held, test_ids)
 
 
+def training_data(spec: Spec, corpus: Corpus) -> TrainingData:
+    layout = corpus.layout
+    style = LabelStyle.of(layout.syntax, spec.get("keep_unlabelled", False))
+    columns = Columns(layout.text, layout.label, spec.get("weight"))
+    return TrainingData.of(corpus.train, corpus.taxonomy, style, columns)
+
+
 def _check_count(spec: Spec, role: str, count: int) -> None:
     expected = (spec.get("expect") or {}).get(role)
     names = ", ".join(listed(spec, role) or spec_files(spec)) or spec["format"]
@@ -189,9 +197,7 @@ def _check_count(spec: Spec, role: str, count: int) -> None:
 def read_through(spec: Spec, files: Mapping[str, Path]) -> None:
     """Raise `InputError` unless the whole corpus can be read, and its labels fit its taxonomy."""
     corpus = open_corpus(spec, files)
-    train = usable(corpus.train, spec.get("keep_unlabelled", False))
-    if corpus.taxonomy:
-        corpus.taxonomy.encode(train.labels, train.where)
+    training_data(spec, corpus)
     deque(corpus.test_blocks(), maxlen=0)
 
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from taxotext._kernels.threads import spans, thread_map
 from taxotext.array_file import Stored
 from taxotext.encoders.runtime import Runtime
 from taxotext.encoders.settings import Settings
 from taxotext.errors import InputError
+from taxotext.threads import spans, thread_map
 
 Bytes = bytes | np.ndarray
 
@@ -93,8 +93,7 @@ class Encoder:
             raise InputError("Its encoder is incomplete or has impossible settings.") from None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = self._graph.tobytes(), self._tokenizer.tobytes()
-        return Encoder, (self.name, self.dimensions, *parts, self.settings)
+        return Encoder, (self.name, self.dimensions, self._graph, self._tokenizer, self.settings)
 
     def __repr__(self) -> str:
         return f"<Encoder {self.name}, {self.dimensions} dimensions>"

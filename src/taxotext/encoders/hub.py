@@ -1,23 +1,13 @@
 """Getting a model's files from the Hugging Face hub, or from its cache."""
 
-import json
+import logging
 import os
-import queue
-import subprocess
-import sys
-import threading
 from collections.abc import Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 
 from taxotext.errors import InputError
 from taxotext.process import offline
-
-_START_SECONDS = 60  # for Python to start on a busy machine
-_CLIENT_SETTINGS = {
-    "HF_HUB_DISABLE_TELEMETRY": "1",
-    "HF_HUB_DISABLE_XET": "1",  # plain HTTP reports its progress steadily
-    "HF_HUB_USER_AGENT_ORIGIN": "",
-}
 
 
 class Unavailable(InputError):
@@ -42,44 +32,47 @@ def download(
 ) -> Path:
     """Download the files that match `patterns` to the cache, and return the model's folder.
 
-    Gives up after `patience` seconds without a byte. The client retries for minutes and cannot be
-    interrupted, so it runs in a process of its own. With a `revision`, patterns are file names.
+    The hub has `patience` seconds to answer at all. With a `revision`, patterns are file names.
     Without, the files of the first pattern in `first_of` that matches any are added, last.
     """
-    from huggingface_hub import constants
+    from huggingface_hub import HfApi, constants, hf_hub_url
 
     if offline() or constants.HF_HUB_OFFLINE:
         raise Unavailable("TAXOTEXT_OFFLINE or HF_HUB_OFFLINE turns downloads off")
-    request = json.dumps([name, list(patterns), list(first_of), revision, again, _cache()])
-    command = [sys.executable, "-P", str(Path(__file__).with_name("hub_client.py")), request]
-    lines: queue.SimpleQueue[str] = queue.SimpleQueue()
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        env=os.environ | _CLIENT_SETTINGS,
-        text=True,
-    ) as client:
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    hub, files = HfApi(os.environ.get("HF_ENDPOINT"), token=False), list(patterns)
+    try:
+        if revision is None:
+            listed = [
+                file.rfilename for file in hub.model_info(name, timeout=patience).siblings or ()
+            ]
+            files = [file for file in listed if any(fnmatch(file, wanted) for wanted in patterns)]
+            choices = ([file for file in listed if fnmatch(file, wanted)] for wanted in first_of)
+            files += sorted(next(filter(None, choices), []))
+        if not files:
+            raise FileNotFoundError("it has none of the files of a sentence-transformers model")
+        for file in files:
+            # Asked once, where a download would try an absent hub for minutes.
+            url = hf_hub_url(name, file, revision=revision, endpoint=hub.endpoint)
+            if (size := hub.get_hf_file_metadata(url=url, timeout=patience).size or 0) > 1e6:
+                logging.getLogger("taxotext").warning(
+                    f"Downloading {name} ({size / 1e6:.0f} MB), once."
+                )
+            path = hub.hf_hub_download(
+                name, file, revision=revision, cache_dir=_cache(), force_download=again
+            )
+    except Exception as error:  # the client's, those of its HTTP library, and the disk's
+        raise Unavailable(_cause(error)) from None
+    return Path(path).parents[file.count("/")]
 
-        def listen() -> None:
-            for line in client.stdout or ():
-                lines.put(line)
-            lines.put(json.dumps({"error": "the download was interrupted"}))
 
-        listener = threading.Thread(target=listen, daemon=True)
-        listener.start()
-        try:
-            news = json.loads(lines.get(timeout=_START_SECONDS))
-            while not news:
-                news = json.loads(lines.get(timeout=patience))
-        except queue.Empty:
-            news = {"error": f"the hub sent nothing for {patience:g} seconds"}
-        finally:
-            client.kill()
-            listener.join()
-    if "error" in news:
-        raise Unavailable(news["error"])
-    return Path(news["folder"])
+def _cause(error: BaseException) -> str:
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    if status in (401, 403, 404):
+        return f"the hub has no such public model (HTTP {status})"
+    if error.__cause__:
+        return _cause(error.__cause__)
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
 
 
 def _cache() -> str:

@@ -1,12 +1,13 @@
 """Checking that an ONNX graph from a stranger can only compute."""
 
-import runpy
+import hashlib
 from functools import cache
-from importlib.metadata import distribution
 from typing import Any
 
 from taxotext.errors import InputError
 
+# The SHA-256 of the default encoder's. A test checks that graph, so a start need not import onnx.
+DEFAULT_GRAPH = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
 _STANDARD_DOMAINS = ("", "ai.onnx")
 _HOLD_NO_TENSORS = ("ValueInfoProto", "TypeProto")  # and are many
 
@@ -17,7 +18,11 @@ def check_graph(graph: bytes) -> None:
     The walk follows ONNX's schema, so it reaches subgraphs, functions, attributes and sparse
     tensors without having to list them.
     """
-    waiting: list[Any] = [_model_proto().FromString(graph)]
+    if hashlib.sha256(graph).hexdigest() == DEFAULT_GRAPH:
+        return
+    import onnx
+
+    waiting: list[Any] = [onnx.ModelProto.FromString(graph)]
     while waiting:
         part = waiting.pop()
         kind = part.DESCRIPTOR.name
@@ -30,13 +35,6 @@ def check_graph(graph: bytes) -> None:
         for field, value in part.ListFields():
             if _may_hold_tensors(field):
                 waiting.extend([value] if hasattr(value, "ListFields") else value)
-
-
-@cache
-def _model_proto() -> Any:
-    """Return `onnx.ModelProto` from its schema alone: all of onnx takes a second to import."""
-    schema = distribution("onnx").locate_file("onnx/onnx_ml_pb2.py")
-    return runpy.run_path(str(schema))["ModelProto"]
 
 
 @cache

@@ -8,6 +8,7 @@ from taxotext.encoders import hub
 from taxotext.encoders.encoder import Encoder
 from taxotext.encoders.export import can_export, missing_extra
 from taxotext.encoders.folder import GRAPHS, find_graph, has_weights, read_folder
+from taxotext.encoders.safety import DEFAULT_GRAPH
 from taxotext.encoders.settings import Settings
 from taxotext.errors import InputError
 from taxotext.files import PathLike
@@ -15,7 +16,7 @@ from taxotext.files import PathLike
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 CHECKSUMS = {  # SHA-256
-    "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    "onnx/model_quantized.onnx": DEFAULT_GRAPH,
     "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 }
 _DIMENSIONS = 384

@@ -6,21 +6,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
-from taxotext._kernels.csr import CSR
-from taxotext._kernels.threads import available_cores
+from taxotext import taxonomy as library
 from taxotext.dataset import Dataset, Documents, count
 from taxotext.errors import InputError
 from taxotext.estimator.documents import read_documents, trained_columns
 from taxotext.estimator.indicators import read_indicators, with_indicators
-from taxotext.estimator.labels import LabelWriter, read_columns, read_labels, settled
-from taxotext.evaluation.result import EvaluationResult, Truth, answers_and_guesses, run_test
+from taxotext.estimator.labels import LabelWriter, read_columns, read_labels
+from taxotext.estimator.taxonomy import Taxonomy
+from taxotext.evaluation.result import CUTOFFS, EvaluationResult, Truth, run_test
 from taxotext.evaluation.scores import scores
 from taxotext.files import PathLike
 from taxotext.learners import LEARNERS
@@ -28,14 +28,21 @@ from taxotext.model.conventions import Columns, LabelStyle
 from taxotext.model.explanation import Explanation, explain
 from taxotext.model.file import load_model, save_model
 from taxotext.model.model import Model
-from taxotext.taxonomy import Taxonomy
-from taxotext.training import pipeline
-from taxotext.training.encoding import NO_ENCODER
-from taxotext.training.recipes import GENERAL, Recipe
+from taxotext.model.predictions import Predictions
+from taxotext.model.predictor import Predictor
+from taxotext.recipes import GENERAL, Recipe
+from taxotext.threads import available_cores
+from taxotext.training.data import TrainingData, usable
+from taxotext.training.fitting import fit
 
 _NOT_SETTINGS = {"taxonomy", "learner", "policy", "language", "n_jobs", "keep_unlabelled"}
 _NOT_SETTINGS |= {"level_separator", "label_separator", "list_is", "parameters"}
 _RANKED = 50  # classes that `predict_proba` scores for each document
+
+
+class Decisions(NamedTuple):
+    labels: Any  # as `predict` gives them
+    accepted: np.ndarray  # whether each can go without review, shape (n_documents,)
 
 
 class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
@@ -51,7 +58,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         Or a linear classifier of scikit-learn, as an object or by its class's full name.
     policy : "siblings", "all", "best-global" or "best-local"
         Which documents are a category's negative examples.
-    C, loss, prune, rounds, variant, tau
+    C, loss, prune, hidden_tree, rounds, variant, tau
         The learner's parameters.
     k, beta
         The policy's parameters.
@@ -64,6 +71,8 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         Picks a stemmer and stop words. Without it, words are kept whole, in any script.
     digits : bool
         Whether digits are part of words.
+    stop_leaves : bool
+        Whether an inner category that has documents of its own can be an answer.
     keep_unlabelled : bool
         Whether a document without a label is a negative for all, or is left out.
     list_is : "path" or "labels", optional
@@ -92,6 +101,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         C: float | None = None,
         loss: str | None = None,
         prune: float | None = None,
+        hidden_tree: bool | None = None,
         rounds: int | None = None,
         variant: str | None = None,
         tau: float | Sequence[float] | str | None = None,
@@ -102,6 +112,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         weighting: str | None = "ltc",
         language: str | None = None,
         digits: bool = True,
+        stop_leaves: bool = True,
         keep_unlabelled: bool = False,
         level_separator: str = ">",
         label_separator: str = "|",
@@ -117,7 +128,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         self.beam, self.search, self.weighting = beam, search, weighting
         self.language, self.digits, self.keep_unlabelled = language, digits, keep_unlabelled
         self.level_separator, self.label_separator = level_separator, label_separator
-        self.list_is = list_is
+        self.list_is, self.hidden_tree, self.stop_leaves = list_is, hidden_tree, stop_leaves
         self.encoder, self.keep_examples = encoder, keep_examples
         self.n_jobs, self.parameters = n_jobs, parameters
 
@@ -130,7 +141,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         taxonomy = self.taxonomy
         if isinstance(taxonomy, str | os.PathLike):
             taxonomy = Taxonomy.read(taxonomy)
-        if not isinstance(taxonomy, Taxonomy | None):
+        if not isinstance(taxonomy, library.Taxonomy | None):
             raise InputError(
                 "Give a file's path, or use Taxonomy.from_edges or Taxonomy.from_paths."
             )
@@ -140,43 +151,48 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         if matrix := read_indicators(y):
             read = read_columns(matrix, style, "sparse" if sparse.issparse(y) else "dense")
         else:
-            read = settled(read_labels(y, style), taxonomy)
+            read = read_labels(y, style)
         named = hasattr(X, "columns")
         columns = Columns(tuple(map(str, X.columns)) if named else Columns.text, read.columns)
         paired = _paired(documents, read.labels, empty=self.taxonomy is not None)
-        dataset = pipeline.usable(paired.weighted(sample_weight), read.style.keep_unlabelled)
-        model = pipeline.train(dataset, recipe, taxonomy, read.style, self._threads)
-        types = replace(read.types, n_columns=width, unnamed=not named)
-        model = replace(model, columns=columns, types=types)
+        dataset, style = usable(paired.weighted(sample_weight), taxonomy, read.style)
+        for note in dataset.notes:
+            logging.getLogger("taxotext").info(note)
+        model = fit(
+            TrainingData.of(dataset, taxonomy, style, columns), recipe, threads=self._threads
+        )
+        model = replace(model, types=replace(read.types, n_columns=width, unnamed=not named))
         if matrix:
             model = replace(model, types=with_indicators(model, matrix))
-        for note in model.notes:
-            logging.getLogger("taxotext").log(
-                logging.WARNING if note == NO_ENCODER else logging.INFO, note
-            )
         return self._holding(model)
 
     def predict(
+        self, X: Any, min_confidence: float | None = None, *, only: Any = None, exclude: Any = None
+    ) -> Any:
+        """Return labels in the form that `fit` was given.
+
+        With `min_confidence`, each is the deepest category that has it, or none. `only` and
+        `exclude`, each a label or a list, limit the answers to parts of the taxonomy.
+        """
+        answers = self._answers(X, None, min_confidence, only, exclude)
+        return self._writer.as_given(answers, bool(min_confidence))
+
+    def decide(
         self,
         X: Any,
+        precision: float,
         min_confidence: float | None = None,
-        precision: float | None = None,
         *,
         only: Any = None,
         exclude: Any = None,
-    ) -> Any:
-        """Labels in the form that `fit` was given.
+    ) -> Decisions:
+        """Return the labels, and which to accept so that the share `precision` of those is right.
 
-        With `min_confidence`, each is the deepest category that is that sure, or none. With
-        `precision`, the result is a pair: the labels, and whether each can go without review.
-        `only` and `exclude`, each a label or a list, limit the answers to parts of the taxonomy.
+        An accepted label also has `min_confidence`.
         """
-        if precision is None:
-            answers = self._answers(X, None, min_confidence, only, exclude)
-            return self._writer.as_given(answers, bool(min_confidence))
         answers = self._answers(X, None, None, only, exclude)
-        accepted = self._model().accepted(answers, precision, min_confidence)
-        return self._writer.as_given(answers, False), accepted
+        accepted = self._predictor().accepted(answers, precision, min_confidence)
+        return Decisions(self._writer.as_given(answers, False), accepted)
 
     def predict_top_k(
         self,
@@ -202,7 +218,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
 
     def _chances(self, X: Any) -> np.ndarray:
         model, n_classes = self._model(), len(self._writer.classes)
-        answers = self._answers(X, max(_RANKED, model.beam), None)
+        answers = self._answers(X, max(_RANKED, self._predictor().scope.beam), None)
         places = answers.row_ids(), self._writer.places[answers.indices]
         table, chances = np.zeros((answers.size, n_classes)), answers.data.astype(np.float64)
         if model.multilabel:
@@ -233,17 +249,21 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
     def explain(self, text: Any) -> Explanation:
         """Why one text, or one row of a matrix, gets its label. Print it, or read its fields."""
         one = [text] if isinstance(text, str) or np.ndim(text) == 1 else text
-        return explain(self._model(), self._documents(one))
+        return explain(self._predictor(), self._documents(one))
 
     def save(self, path: PathLike) -> None:
         save_model(self._model(), path)
 
     def _holding(self, model: Model) -> Self:
-        self.model_, self.taxonomy_, self._writer = model, model.taxonomy, LabelWriter(model)
+        self.model_, self._writer, self._default = model, LabelWriter(model), Predictor(model)
         self.__dict__.pop("n_features_in_", None)
         if model.types.n_columns is not None:
             self.n_features_in_ = model.types.n_columns
         return self
+
+    @property
+    def taxonomy_(self) -> Taxonomy:
+        return Taxonomy.copy_of(self._model().taxonomy)
 
     @property
     def classes_(self) -> np.ndarray:
@@ -253,9 +273,14 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
     def _model(self) -> Model:
         if "model_" not in self.__dict__:
             raise NotFittedError("This HierarchicalClassifier is not fitted yet. Call fit first.")
-        if self.beam is None or self.beam == self.model_.beam:
-            return self.model_
-        return replace(self.model_, beam=GENERAL["beam"].value_of("beam", self.beam))
+        return self.model_
+
+    def _predictor(self, only: Any = None, exclude: Any = None) -> Predictor:
+        model = self._model()
+        if only is None and exclude is None and self.beam in (None, model.beam):
+            return self._default
+        beam = None if self.beam is None else GENERAL["beam"].value_of("beam", self.beam)
+        return Predictor(model, only, exclude, beam)
 
     @property
     def _threads(self) -> int:
@@ -282,9 +307,9 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         min_confidence: float | None,
         only: Any = None,
         exclude: Any = None,
-    ) -> CSR:
-        model = self._model().restricted(only, exclude)
-        return model.predict(self._documents(X), top_k, min_confidence, self._threads)
+    ) -> Predictions:
+        predictor = self._predictor(only, exclude)
+        return predictor.predict(self._documents(X), top_k, min_confidence, self._threads)
 
     def _result(self, X: Any, y: Any) -> EvaluationResult:
         model = self._model()
@@ -293,11 +318,13 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         is_lists = is_lists and set(self.classes_) <= {0, 1}
         if is_lists or not (matrix := read_indicators(y, self.classes_.tolist())):
             test = _paired(self._documents(X), read_labels(y, model.style).labels)
-            return run_test(model, [test], self._threads)
+            return run_test(self._predictor(), [test], self._threads)
         test = _paired(self._documents(X), matrix.labels(model.style))
         every_row = replace(model.style, keep_unlabelled=True)  # a row of 0s is an answer too
         truth = Truth.of(model.taxonomy, test.labels, every_row, multilabel=True)
-        answers, guesses = answers_and_guesses(model, test.documents, self._threads)
+        answers, guesses = self._predictor().with_guesses(
+            test.documents, max(CUTOFFS), threads=self._threads
+        )
         return EvaluationResult.of(truth, answers, guesses, model.documents_under)
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -330,7 +357,7 @@ def load(path: PathLike) -> HierarchicalClassifier:
         **{name: value for name, value in model.settings.items() if name in known}
     )
     classifier.set_params(
-        taxonomy=model.taxonomy if style.given_taxonomy else None,
+        taxonomy=Taxonomy.copy_of(model.taxonomy) if style.given_taxonomy else None,
         weighting=model.featurizer.weighting,
         keep_unlabelled=style.keep_unlabelled,
         level_separator=style.level_separator,

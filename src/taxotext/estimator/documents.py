@@ -7,8 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
-from taxotext._kernels.csr import CSR
-from taxotext.dataset import Documents
+from taxotext.dataset import Documents, as_documents
 from taxotext.errors import InputError
 from taxotext.io.tables.header import InputTable
 from taxotext.model.conventions import Columns
@@ -22,7 +21,7 @@ def read_documents(given: Any, as_text: bool = False) -> tuple[Documents, int | 
     Several columns of text are joined. With `as_text`, a lone number or missing value is a text.
     """
     if sparse.issparse(given):
-        return CSR.from_matrix(given), given.shape[-1]
+        return as_documents(given), given.shape[-1]
     if isinstance(given, str | bytes | Mapping | set) or given is None:
         raise InputError("Give a list of texts, or a matrix. For one text, write [text].")
     if hasattr(given, "__array__"):
@@ -31,7 +30,7 @@ def read_documents(given: Any, as_text: bool = False) -> tuple[Documents, int | 
     if _has_text(items) or (as_text and not any(map(is_list, items))):
         return [_text(item) for item in items], None
     matrix = check_array(items, dtype=np.float32, ensure_min_samples=0, input_name="X")
-    return CSR.from_matrix(matrix), matrix.shape[1]
+    return as_documents(matrix), matrix.shape[1]
 
 
 def trained_columns(given: Any, model: Model) -> Any:

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from taxotext._kernels.csr import CSR
 from taxotext.errors import InputError
 from taxotext.model.conventions import LabelStyle, PythonTypes
 from taxotext.model.model import Model
+from taxotext.model.predictions import Predictions
 from taxotext.taxonomy import Labels
 from taxotext.taxonomy.labels import as_name, fold, is_list
 
@@ -108,7 +108,7 @@ class IndicatorWriter:
             model.taxonomy.ancestors @ columns if model.types.marks_ancestors else columns
         )
 
-    def marks(self, answers: CSR) -> np.ndarray | sparse.csr_array:
+    def marks(self, answers: Predictions) -> np.ndarray | sparse.csr_array:
         """Return 0s and 1s, shape (n_documents, n_columns)."""
         marks = (answers.indicator(self.model.taxonomy.size) @ self.marked > 0).astype(int)
         return marks if self.model.types.shape == "sparse" else marks.toarray()
@@ -118,7 +118,7 @@ class IndicatorWriter:
         answerable = self.model.answerable
         pairs = self.marked[answerable].tocoo()
         found = np.zeros((len(table), pairs.shape[1]))
-        gather = np.maximum if self.model.multilabel else np.add  # as `Model.confidence_in` does
+        gather = np.maximum if self.model.multilabel else np.add  # as `Search.confidence_in` does
         for place, column in zip(places[answerable[pairs.row]], pairs.col, strict=True):
             found[:, column] = gather(found[:, column], table[:, place])
         return found

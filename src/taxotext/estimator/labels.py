@@ -8,7 +8,6 @@
 | dense, sparse | a row of 0s and 1s, a column for each label: see `indicators.py` |
 """
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -21,13 +20,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils.validation import column_or_1d
 
-from taxotext._kernels.csr import CSR
 from taxotext.errors import InputError
 from taxotext.estimator.indicators import Indicators, IndicatorWriter
 from taxotext.model.conventions import LabelStyle, PythonTypes, Spellings
 from taxotext.model.model import Model
-from taxotext.taxonomy import Labels, Taxonomy
-from taxotext.taxonomy.guesses import settle_lists
+from taxotext.model.predictions import Predictions
+from taxotext.taxonomy import Labels
 from taxotext.taxonomy.labels import URI, as_name, is_list
 
 _KINDS: dict[str, Callable[[str], Any]] = {"int": int, "float": float, "bool": "True".__eq__}
@@ -99,14 +97,6 @@ def _parsed(parse: Callable[[Any], Labels], cell: Any, row: int) -> Labels:
         raise InputError(f"Document {row}: {error}") from None
 
 
-def settled(read: ReadLabels, taxonomy: Taxonomy | None) -> ReadLabels:
-    """Return training labels with their lists read as paths or as labels: see `settle_lists`."""
-    labels, syntax, notes = settle_lists(read.labels, read.style.syntax, taxonomy)
-    for note in notes:
-        logging.getLogger("taxotext").info(note)
-    return read._replace(labels=list(labels), style=replace(read.style, list_is=syntax.list_is))
-
-
 def read_columns(given: Indicators, style: LabelStyle, shape: str) -> ReadLabels:
     """As `read_labels`, for a 0/1 matrix. A row of 0s belongs to no category."""
     names = read_labels([[name] for name in given.names], style)
@@ -173,11 +163,11 @@ class LabelWriter:
         """Each answerable category's place among the classes."""
         return self._sorted[1]
 
-    def lists(self, answers: CSR) -> list[list[Any]]:
+    def lists(self, answers: Predictions) -> list[list[Any]]:
         labels = list(map(self.label, answers.indices.tolist()))
         return [labels[first:last] for first, last in pairwise(answers.indptr.tolist())]
 
-    def as_given(self, answers: CSR, backed_off: bool) -> Any:
+    def as_given(self, answers: Predictions, backed_off: bool) -> Any:
         if self.indicators:
             return self.indicators.marks(answers)
         shape = self.types.shape
@@ -190,7 +180,7 @@ class LabelWriter:
         if shape in ("lists", "paths"):
             return self.lists(answers)
         if shape == "levels":
-            return self._levels(answers.head(1))
+            return self._levels(Predictions(*answers.head(1)))
         if self.model.multilabel:
             joint = self.model.style.label_separator
             rows = self.lists(answers)
@@ -201,7 +191,7 @@ class LabelWriter:
             return self.classes[self.places[answers.indices]]
         return _objects([row[0] if row else None for row in self.lists(answers)])
 
-    def _levels(self, answers: CSR) -> np.ndarray:
+    def _levels(self, answers: Predictions) -> np.ndarray:
         table = np.full((answers.size, len(self.model.columns.label)), "", object)
         for row, category in zip(answers.row_ids(), answers.indices, strict=True):
             path = self.model.style.path(self.model.taxonomy, category)[-table.shape[1] :]

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from taxotext.dataset import Dataset
 from taxotext.errors import InputError
+from taxotext.estimator.taxonomy import Taxonomy
 from taxotext.files import PathLike
 from taxotext.io.source import Layout
 from taxotext.model.file import load_model
 from taxotext.review import revision
-from taxotext.taxonomy import Taxonomy
 
 
 class Revised(NamedTuple):
@@ -57,7 +57,7 @@ def revise(
     return Revised(
         [str(text) for text in found.dataset.documents],
         written if several else ["".join(row) for row in written],
-        found.taxonomy,
+        Taxonomy.copy_of(found.taxonomy) if found.taxonomy else None,
         [(str(text), row) for text, row in zip(found.undecided.documents, options, strict=True)],
         found.notes,
     )

@@ -9,17 +9,15 @@ import numpy as np
 from scipy import sparse
 
 from taxotext._kernels.csr import CSR
-from taxotext._kernels.threads import spans, thread_map
-from taxotext.dataset import Dataset, Documents
+from taxotext.dataset import Dataset
 from taxotext.errors import InputError
-from taxotext.features.batch import Batch
 from taxotext.model.conventions import LabelStyle
-from taxotext.model.model import Model
+from taxotext.model.predictor import Predictor
 from taxotext.taxonomy import ROOT, Labels, Taxonomy
 from taxotext.taxonomy.guesses import known_path
 
 CUTOFFS = (1, 3, 5)  # the k of the scores of rankings
-_DOCUMENTS_AT_ONCE, _CLOSED_AT_ONCE = 1 << 11, 1 << 15
+_CLOSED_AT_ONCE = 1 << 15
 
 
 class Truth(NamedTuple):
@@ -115,28 +113,13 @@ class EvaluationResult:
         )
 
 
-def answers_and_guesses(model: Model, documents: Documents, threads: int) -> tuple[CSR, CSR]:
-    """Return the model's predictions, and its best guesses. The features are computed once."""
-    if not model.multilabel:
-        guesses = model.predict(documents, max(CUTOFFS), threads=threads)
-        return guesses.head(1), guesses
-    whole = Batch(model.featurizer, documents)
-
-    def both(cut: tuple[int, int]) -> tuple[CSR, CSR]:
-        batch = whole.span(*cut)
-        return model.predict(batch), model.predict(batch, max(CUTOFFS))
-
-    parts = list(thread_map(both, spans(whole.size, threads, 64, _DOCUMENTS_AT_ONCE), threads))
-    return CSR.stack([part[0] for part in parts]), CSR.stack([part[1] for part in parts])
-
-
-def run_test(model: Model, blocks: Iterable[Dataset], threads: int) -> EvaluationResult:
+def run_test(predictor: Predictor, blocks: Iterable[Dataset], threads: int) -> EvaluationResult:
     """Return the model's result on the blocks, of which only labels are kept in memory."""
+    model, parts = predictor.model, []
     labels: list[Labels] = []
-    parts = []
     for block in blocks:
         labels += block.labels
-        parts.append(answers_and_guesses(model, block.documents, threads))
+        parts.append(predictor.with_guesses(block.documents, max(CUTOFFS), threads=threads))
     truth = Truth.of(model.taxonomy, labels, model.style, model.multilabel)
     answers, guesses = map(CSR.stack, zip(*parts, strict=True))
     return EvaluationResult.of(truth, answers, guesses, model.documents_under)

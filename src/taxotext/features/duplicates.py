@@ -7,9 +7,9 @@ import numpy as np
 
 from taxotext._kernels.compilation import inline, kernel
 from taxotext._kernels.csr import CSR
-from taxotext._kernels.threads import spans, thread_map
 from taxotext.dataset import Documents
 from taxotext.features.scanner import scan
+from taxotext.threads import spans, thread_map
 
 _BUCKETS = 1 << 20  # that words are hashed into
 _LEAST_SIMILARITY = 0.75

@@ -1,51 +1,49 @@
-"""The encoder's vectors for a training set: of its examples, and of its categories' texts."""
+"""The encoder's vectors for a training set: of its documents, and of its categories' texts."""
 
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from taxotext.encoders.encoder import Encoder
 from taxotext.taxonomy import Taxonomy
-
-if TYPE_CHECKING:
-    from taxotext.encoders.encoder import Encoder
 
 NAME, PATH, DESCRIPTION = range(3)
 # A description names many things, which one vector blurs. Its pieces are as short as most texts.
 _PASSAGE_WORDS, _MOST_PASSAGES, _ALL_PASSAGES = 8, 16, 30_000
 
 
-class Embeddings(NamedTuple):
+class CategoryEmbeddings(NamedTuple):
     encoder: Encoder
-    examples: np.ndarray  # shape (n_examples, d)
     # Of each one's name, path and description, or zeros for none; shape (n_categories, 3, d).
     categories: np.ndarray
     passages: np.ndarray  # of pieces of the descriptions, shape (n_passages, d)
     passage_categories: np.ndarray  # shape (n_passages,)
 
-    @classmethod
-    def of(
-        cls,
-        encoder: Encoder,
-        examples: Sequence[str],
-        taxonomy: Taxonomy,
-        answers: np.ndarray,
-        threads: int = 1,
-        progress: Callable[[float], None] = lambda share: None,
-    ) -> Embeddings:
-        """Encode each distinct text once. `answers` are the categories that can be predicted."""
-        own = [text for category in answers.tolist() for text in _texts(taxonomy, category)]
-        passages, owners = _passages(taxonomy, answers)
-        distinct: dict[str, int] = {}
-        places = [distinct.setdefault(text, len(distinct)) for text in (*examples, *own, *passages)]
-        vectors = encoder.encode(
-            list(distinct), threads, lambda done: progress(done / len(distinct))
-        )
-        categories = np.zeros((taxonomy.size, 3, encoder.dimensions), np.float32)
-        first, last = len(examples), len(examples) + len(own)
-        categories[answers] = vectors[places[first:last]].reshape(len(answers), 3, -1)
-        return cls(encoder, vectors[places[:first]], categories, vectors[places[last:]], owners)
+
+def embed(
+    encoder: Encoder,
+    texts: Sequence[str],
+    taxonomy: Taxonomy,
+    answers: np.ndarray,
+    threads: int,
+    progress: Callable[[float], None],
+) -> tuple[np.ndarray, CategoryEmbeddings]:
+    """Return the embeddings of the `texts`, shape (n_texts, d), and of the categories `answers`.
+
+    Each distinct text is encoded once.
+    """
+    own = [text for category in answers.tolist() for text in _texts(taxonomy, category)]
+    passages, owners = _passages(taxonomy, answers)
+    distinct: dict[str, int] = {}
+    places = [distinct.setdefault(text, len(distinct)) for text in (*texts, *own, *passages)]
+    vectors = encoder.encode(list(distinct), threads, lambda done: progress(done / len(distinct)))
+    categories = np.zeros((taxonomy.size, 3, encoder.dimensions), np.float32)
+    first, last = len(texts), len(texts) + len(own)
+    categories[answers] = vectors[places[first:last]].reshape(len(answers), 3, -1)
+    described = CategoryEmbeddings(encoder, categories, vectors[places[last:]], owners)
+    return vectors[places[:first]], described
 
 
 def _texts(taxonomy: Taxonomy, category: int) -> list[str]:

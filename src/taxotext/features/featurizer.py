@@ -10,12 +10,12 @@ import numpy as np
 
 from taxotext._kernels.compilation import inline, kernel
 from taxotext._kernels.csr import CSR, offsets
-from taxotext._kernels.threads import spans, thread_map
 from taxotext.dataset import Documents
 from taxotext.errors import InputError
 from taxotext.features.analyzer import FIRST_PAIR_KEY, Analyzer, Bag, number
 from taxotext.features.vectors import Vectors
 from taxotext.limits import MAX_DOCUMENT_CHARACTERS
+from taxotext.threads import spans, thread_map
 
 # For each weighting, what the natural logarithm of a count is multiplied by.
 WEIGHTINGS = {"ltc": 1.0, "ltc-log2": 1 / math.log(2), None: 0.0}

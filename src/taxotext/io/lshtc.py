@@ -10,12 +10,12 @@ import numpy as np
 
 from taxotext._kernels.compilation import inline, kernel
 from taxotext._kernels.csr import CSR
-from taxotext._kernels.threads import thread_map
 from taxotext.dataset import Dataset
 from taxotext.errors import InputError
 from taxotext.io.streams import BATCH_ROWS, Stream
 from taxotext.limits import MAX_FEATURE_ID
 from taxotext.taxonomy import Labels, LabelSyntax
+from taxotext.threads import thread_map
 
 _LINE = re.compile(
     r"\s*([^\s:,]+(\s*,\s*[^\s:,]+)*,?\s+)?(qid:\S+\s+)?(\d+:[-+.\deE]+(\s+|$))+(#|$)"

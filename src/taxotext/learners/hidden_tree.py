@@ -14,10 +14,10 @@ from scipy import sparse
 from taxotext._kernels.compilation import kernel
 from taxotext._kernels.csr import CSR
 from taxotext._kernels.sums import centroid_rows, unit_rows
-from taxotext._kernels.threads import spans, thread_map
 from taxotext.features.vectors import WEIGHTED, Vectors
 from taxotext.task import Task
 from taxotext.taxonomy import Hierarchy
+from taxotext.threads import spans, thread_map
 
 WIDE = 256  # children, up to which a family stays as it is
 _AFFORDABLE = 20_000_000  # documents times children, which take about a second as they are
@@ -78,8 +78,8 @@ def balanced_clusters(rows: CSR, splits: int, threads: int) -> np.ndarray:
             sides[0], sides[-1] = 1, -1
             lower = (first + last) // 2 - first
             for _ in range(_ITERATIONS):
-                ranks = np.argsort(-_leanings(rows, part, sides, direction), kind="stable")
-                # Part of the old side stays, or rows that lean on each other would swap for ever.
+                ranks = np.argsort(-_side_similarities(rows, part, sides, direction), kind="stable")
+                # Part of the old side stays, or rows that attract each other would swap for ever.
                 part[:], sides = part[ranks], _INERTIA * sides[ranks]
                 sides[:lower] += 1 - _INERTIA
                 sides[lower:] -= 1 - _INERTIA
@@ -94,13 +94,15 @@ def balanced_clusters(rows: CSR, splits: int, threads: int) -> np.ndarray:
 
 
 @kernel
-def _leanings(rows: CSR, part: np.ndarray, sides: np.ndarray, direction: np.ndarray) -> np.ndarray:
+def _side_similarities(
+    rows: CSR, part: np.ndarray, sides: np.ndarray, direction: np.ndarray
+) -> np.ndarray:
     """Return each row's product with the sum of the other rows times their `sides`.
 
     `direction` is zeroed scratch space. Counting a row itself would hold it where it is.
     """
     indptr, indices, data = rows
-    leanings = np.empty(len(part), np.float32)
+    similarities = np.empty(len(part), np.float32)
     for place, row in enumerate(part):
         for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
             direction[np.uint32(indices[entry])] += sides[place] * data[entry]
@@ -108,8 +110,8 @@ def _leanings(rows: CSR, part: np.ndarray, sides: np.ndarray, direction: np.ndar
         total = -sides[place]
         for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
             total += direction[np.uint32(indices[entry])] * data[entry]
-        leanings[place] = total
+        similarities[place] = total
     for row in part:
         for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
             direction[np.uint32(indices[entry])] = 0
-    return leanings
+    return similarities

@@ -13,9 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from taxotext._kernels.compilation import thread_seconds
 from taxotext._kernels.csr import CSR
-from taxotext._kernels.threads import share_out
+from taxotext.clock import thread_seconds
 from taxotext.errors import ConvergenceWarning, InputError
 from taxotext.features.vectors import Vectors
 from taxotext.learners.family import Family, Fitted
@@ -24,6 +23,7 @@ from taxotext.limits import MAX_CHILDREN
 from taxotext.linear.weights import HINGE, LOGISTIC, NEVER, FamilyWeights
 from taxotext.policies.negatives import Negatives
 from taxotext.task import Task
+from taxotext.threads import share_out
 
 Progress = Callable[[float], None]  # told the share of the work that has just been finished
 

@@ -10,11 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from taxotext._kernels.compilation import inline, kernel, loop
+from taxotext._kernels.csr import CSR
 from taxotext.features.vectors import Vectors
 from taxotext.linear.scoring import empty_slots, score_family
 from taxotext.linear.weights import HINGE, NEVER, SOFTMAX, Weights
 from taxotext.taxonomy import ROOT, Hierarchy
 from taxotext.taxonomy.part import Part
+
+_PAIRS_AT_ONCE = 1 << 22
 
 
 class Visits(NamedTuple):
@@ -32,16 +35,19 @@ def search(
     beam: int,
     part: Part | None = None,
     cutoff: float = 0.0,
-) -> Visits:
-    """Return each document's `beam` best leaves by beam search, grouped by document, best first.
+    wider: int = 0,
+) -> tuple[Visits, Visits]:
+    """Return each document's `beam` best leaves by beam search, and its `wider` best.
 
-    With `part`, the search follows only its edges. A leaf's confidence is the same either way. A
-    node with less than `cutoff` times the best one's confidence leaves the beam.
+    Both are grouped by document, best first. With `part`, the search follows only its edges. A
+    leaf's confidence is the same either way. A node with less than `cutoff` times the best one's
+    confidence leaves the first beam. The wider one shares its scores, and never changes it.
     """
-    beam = min(beam, tree.size)  # a kernel cannot size an array with a bool
-    # Numba takes plain tuples several times faster than named ones, which shows on one document.
+    widths = min(beam, tree.size), min(wider, tree.size)  # a kernel cannot size an array by a bool
     slack = -math.log(cutoff) if cutoff > 0 else math.inf
-    return Visits(*_by_beam(_graph(tree, part), tuple(weights), tuple(vectors), beam, slack))
+    # Numba takes plain tuples several times faster than named ones, which shows on one document.
+    narrow, wide = _by_beam(_graph(tree, part), tuple(weights), tuple(vectors), *widths, slack)
+    return Visits(*narrow), Visits(*wide)
 
 
 def accepted(tree: Hierarchy, weights: Weights, vectors: Vectors) -> Visits:
@@ -73,6 +79,20 @@ def score_pairs(
     family = tree.family_starts, tree.family_nodes
     pairs = documents.astype(np.int32), tree.primary_parent[nodes], tree.column[nodes]
     return _score_pairs(*family, weights, vectors, *pairs)
+
+
+def best_children(
+    tree: Hierarchy, weights: Weights, vectors: Vectors, documents: np.ndarray, parents: np.ndarray
+) -> np.ndarray:
+    """Return the child of highest score for each (document, parent) pair, shape (n_pairs,)."""
+    children = CSR.of(tree.child_starts, tree.child_nodes, np.ones(len(tree.child_nodes)))
+    best, n_scores = np.zeros(len(parents), np.int32), np.diff(tree.child_starts)[parents].sum()
+    for some in np.array_split(np.arange(len(parents)), n_scores // _PAIRS_AT_ONCE + 1):
+        options = children.take(parents[some])
+        pairs = documents[some][options.row_ids()], options.indices
+        scores = score_pairs(tree, weights, vectors, *pairs)[0]
+        best[some] = options._replace(data=scores).ranked().head(1).indices
+    return best
 
 
 @inline
@@ -255,42 +275,70 @@ def _offer_children(
         for child in children:
             margin = np.float64(sums[at, np.uint32(column[np.uint32(child)])])
             bound = so_far[at] + _at_most(link, margin, normaliser[at])
-            if bound >= own_scores[-1] and margin > NEVER:
+            if bound >= own_scores[-1] and bound > NEVER:
                 score = so_far[at] + _log_confidence(link, margin, normaliser[at])
                 _offer(own_nodes, own_scores, child, score)
 
 
+@loop
+def _list_beams(beams: tuple, slack: float, visits: tuple, count: int) -> int:
+    """Write the beams' nodes to `visits`, from place `count` on, and return the new count."""
+    (held, held_scores), (documents, nodes, scores) = beams, visits
+    for document in range(held.shape[0]):
+        for at in range(held.shape[1]):
+            documents[count], nodes[count] = document, held[document, at]
+            scores[count] = held_scores[document, at]
+            count += nodes[count] != ROOT and scores[count] >= held_scores[document, 0] - slack
+    return count
+
+
 @kernel
 def _by_beam(
-    graph: tuple, weights_fields: tuple, vectors_fields: tuple, beam: int, slack: float
+    graph: tuple, weights_fields: tuple, vectors_fields: tuple, beam: int, wider: int, slack: float
 ) -> tuple:
+    """The visits up to `narrow` are the first beam's, and those after it the wider one's."""
     child_starts, _, primary_parent, column, _, _ = graph
     weights, vectors = Weights(*weights_fields), Vectors(*vectors_fields)
     size, slots = len(vectors.indptr) - 1, empty_slots(vectors)
-    here, so_far, _ = room = np.empty(size, np.int32), np.empty(size), np.zeros(size, np.int64)
-    documents, nodes = np.empty(size * beam, np.int32), np.zeros(size * beam, np.int32)
-    scores, count, moved = np.zeros(size * beam), size, True
+    here, so_far, seen = room = np.empty(size, np.int32), np.empty(size), np.zeros(size, np.int64)
+    own = np.empty(size) if wider else so_far  # the scores by the first beam's paths alone
+    most = size * (beam + wider)
+    documents, nodes, scores = level = (
+        np.empty(most, np.int32),
+        np.zeros(most, np.int32),
+        np.zeros(most),
+    )
+    narrow, count, moved = size, size, True
     for document in range(size):
         documents[document] = document
     while moved:
-        level, moved = (documents, nodes, scores), False
-        order, first = _grouped(nodes[:count], len(primary_parent)), np.int64(0)
+        order, first, moved = _grouped(nodes[:count], len(primary_parent)), np.int64(0), False
         beams = np.zeros((size, beam), np.int32), np.full((size, beam), NEVER)
+        wide = np.zeros((size, wider), np.int32), np.full((size, wider), NEVER)
         while first < len(order):
-            node = nodes[order[first]]
+            node, begin = nodes[order[first]], first
             arrived, first = _arrivals(level, order, first, room)
+            if wider:
+                own[:arrived] = -np.inf
+                for visit in order[begin:first]:
+                    if visit < narrow:
+                        own[seen[documents[visit]]] = scores[visit]
             edge, end = child_starts[node], child_starts[node + 1]
             for at in range(arrived if edge == end else 0):  # a leaf stays, and competes
-                _offer(beams[0][here[at]], beams[1][here[at]], node, so_far[at])
+                _offer(beams[0][here[at]], beams[1][here[at]], node, own[at])
+                if wider:
+                    _offer(wide[0][here[at]], wide[1][here[at]], node, so_far[at])
             while edge < end:
                 parent, family, children = _next_family(graph, edge, end)
                 scored = score_family(weights, parent, family, vectors, here[:arrived], slots)
-                _offer_children(beams, room, children, column, weights.scoring[parent, 1], scored)
+                link = weights.scoring[parent, 1]
+                _offer_children(beams, (here, own, seen), children, column, link, scored)
+                if wider:
+                    _offer_children(wide, room, children, column, link, scored)
                 edge, moved = edge + len(children), True
-        count = 0
-        for document in range(size):
-            for at in range(beam):
-                documents[count], nodes[count] = document, beams[0][document, at]
-                scores[count] = beams[1][document, at]
-                count += nodes[count] != ROOT and scores[count] >= beams[1][document, 0] - slack
-    return documents[:count], nodes[:count], scores[:count]
+        narrow = _list_beams(beams, slack, level, np.int64(0))
+        count = _list_beams(wide, np.inf, level, narrow)
+    return (
+        (documents[:narrow], nodes[:narrow], scores[:narrow]),
+        (documents[narrow:count], nodes[narrow:count], scores[narrow:count]),
+    )

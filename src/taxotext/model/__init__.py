@@ -1,1 +1,1 @@
-"""A trained model: its `weights`, the `search` over them, the `Model` itself, and its `file`."""
+"""A trained `model`, its `file`, and the `predictor` that answers with it."""

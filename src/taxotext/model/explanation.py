@@ -11,8 +11,10 @@ from taxotext.features.batch import Batch
 from taxotext.features.vectors import Vectors
 from taxotext.linear.search import score_pairs
 from taxotext.model.model import Model
+from taxotext.model.predictor import Predictor
 from taxotext.model.ranking import gather
-from taxotext.scorers import ENCODER
+from taxotext.model.search import Search
+from taxotext.recipes import ENCODER
 from taxotext.scorers.centroids import CentroidScorer
 from taxotext.scorers.examples import ExampleScorer
 
@@ -34,7 +36,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Meaning:
+class EncoderPart:
     """What the encoder added, for a document that words alone were unsure of."""
 
     words_label: str  # the best answer from words alone
@@ -53,7 +55,7 @@ class Decision:
     resemblance: Words | None
     # With stored examples: where the leaf's most similar ones came from, and their cosines.
     examples: list[tuple[str, float]]
-    meaning: Meaning | None
+    meaning: EncoderPart | None
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class Explanation:
                 )
                 lines += [
                     "",
-                    f"  Meaning took the confidence to {decision.confidence:.3f}",
+                    f"  The encoder took the confidence to {decision.confidence:.3f}",
                     f"    words      alone gave {meaning.words_confidence:.3f}{other}",
                     f"    cosine     {meaning.cosine:.2f} with the category, "
                     f"{meaning.name_cosine:.2f} with its name",
@@ -118,11 +120,12 @@ def _table(words: Words, most: int) -> list[str]:
     return lines
 
 
-def explain(model: Model, document: Documents) -> Explanation:
+def explain(predictor: Predictor, document: Documents) -> Explanation:
     if count(document) != 1:
         raise InputError("Explain one document at a time.")
+    model = predictor.model
     batch = Batch(model.featurizer, document)
-    vectors, tree = batch.vectors, model.tree
+    vectors, tree, search = batch.vectors, model.tree, predictor.search(batch, 1)
     written = _as_written(model, document, vectors)
 
     def words(parts: np.ndarray) -> Words:
@@ -139,7 +142,7 @@ def explain(model: Model, document: Documents) -> Explanation:
         family = tree.children(tree.primary_parent[node])
         family = family[model.weights.trained[family]]
         first = np.zeros(len(family), np.int32)
-        confidences = model.confidence_in(batch, first, family)
+        confidences = search.confidence_in(first, family)
         scores = score_pairs(model.linear.tree, model.weights, vectors, first, family)[0]
         others = [at for at in np.lexsort((-scores, -confidences)) if family[at] != node]
         own = int(np.argmax(family == node))
@@ -162,22 +165,21 @@ def explain(model: Model, document: Documents) -> Explanation:
         stored = model.scorers.get("examples")
         return stored.most_similar(batch, leaf, 3) if isinstance(stored, ExampleScorer) else []
 
-    def meaning(leaf: int) -> Meaning | None:
-        if len(model.rankers) < 2:
+    def encoder_part(leaf: int) -> EncoderPart | None:
+        if ENCODER not in batch.prepared:
             return None
-        alone = replace(model, rankers=model.rankers[:1]).best(batch, max(model.beam, 2))
-        if model.rankers[0].certainty(alone.indptr, alone.data)[0] >= model.rankers[0].sure:
-            return None
+        first_stage = replace(model, rankers=model.rankers[:1])
+        alone = Search(first_stage, predictor.scope, batch, model.beam).best(model.beam)
         pair = gather(tree, [CSR.of([0, 0], [], [])], leaf)
         signals = model.scorers[ENCODER].score(batch, pair)
-        return Meaning(
+        return EncoderPart(
             model.style.write(model.taxonomy, model.category[alone.indices[0]]),
             float(alone.data[alone.indices == leaf].sum()),
-            *(float(signals[f"meaning {name}"][0]) for name in ("centroid", "name")),
+            *(float(signals[f"embedding {name}"][0]) for name in ("centroid", "name")),
         )
 
-    given = model.decide(batch)
-    found = given if len(given.indices) else model.best(batch, 1)
+    given = search.answers()
+    found = given if len(given.indices) else search.best(1)
     return Explanation(
         [
             Decision(
@@ -187,7 +189,7 @@ def explain(model: Model, document: Documents) -> Explanation:
                 [step(node) for node in tree.lineage(leaf)],
                 centroid_words(leaf),
                 examples(leaf),
-                meaning(leaf),
+                encoder_part(leaf),
             )
             for leaf, confidence in zip(found.indices.tolist(), found.data.tolist(), strict=True)
         ]

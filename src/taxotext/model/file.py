@@ -18,24 +18,25 @@ from taxotext.features.featurizer import WEIGHTINGS, Featurizer
 from taxotext.files import PathLike
 from taxotext.limits import MAX_FEATURE_ID
 from taxotext.model.conventions import Columns, LabelStyle, PythonTypes
-from taxotext.model.migrations import from_format_1
+from taxotext.model.migrations import migrate
 from taxotext.model.model import Model
 from taxotext.model.ranking import Ranker
 from taxotext.model.validation import PrecisionCurve
-from taxotext.scorers import ENCODER, LINEAR, SCORERS, scorer_class
+from taxotext.recipes import LINEAR
+from taxotext.scorers import SCORERS, scorer_class
 from taxotext.scorers.base import Scorer, Shape
 from taxotext.taxonomy import Hierarchy, Taxonomy
 
-VERSION = 2
+VERSION = 3
 _TEXTS = ("names", "titles", "descriptions")
-_RANKER = ("proposers", "signals", "floors", "least_extra", "sure", "cutoffs")
+_RANKER = ("proposers", "signals", "floors", "least_extra", "gate", "cutoffs")
 
 Contents = tuple[dict[str, np.ndarray], dict[str, Any]]  # arrays and metadata
 
 
 def save_model(model: Model, path: PathLike) -> None:
-    arrays, metadata = tree_contents(model.taxonomy, model.tree, model.category)
-    more_arrays, more_metadata = featurizer_contents(model.featurizer)
+    arrays, metadata = _tree_contents(model.taxonomy, model.tree, model.category)
+    more_arrays, more_metadata = _featurizer_contents(model.featurizer)
     arrays |= more_arrays | {"counts": model.counts}
     for scorer in model.scorers.values():
         arrays |= scorer.arrays()
@@ -58,20 +59,18 @@ def save_model(model: Model, path: PathLike) -> None:
 def load_model(path: PathLike) -> Model:
     """Return the model in a file of any format. Each array is checked before a kernel sees it."""
     with read_arrays(path, "model", VERSION) as stored:
-        if stored.version == 1:
-            from_format_1(stored.metadata, stored.arrays)
-        metadata, (taxonomy, tree, category) = stored.metadata, read_tree(stored)
-        featurizer, multilabel = read_featurizer(stored), _typed(metadata["multilabel"], bool)
+        migrate(stored)
+        metadata, (taxonomy, tree, category) = stored.metadata, _read_tree(stored)
+        featurizer, multilabel = _read_featurizer(stored), _typed(metadata["multilabel"], bool)
         counts, beam = stored.array("counts", np.int32, length=tree.size), metadata["beam"]
         check_range(counts, 2**31 - 1, "counts")
         if not 1 <= _typed(beam, int) <= 1 << 20:
             raise InputError("It has no beam.")
-        names, shape = _texts(metadata["scorers"]), Shape(tree, counts, len(featurizer.idf))
+        names = _texts(metadata["scorers"])
+        shape = Shape(tree, counts, len(featurizer.idf), featurizer.analyzer is not None)
         if LINEAR not in names or set(names) - set(SCORERS):
             raise InputError(f"It needs the scorers {', '.join(names)}, which are not all here.")
         scorers = {name: scorer_class(name).read(stored, shape) for name in names}
-        if ENCODER in scorers and not featurizer.analyzer:
-            raise InputError("It has an encoder, and reads no text.")
         model = Model(
             taxonomy,
             tree,
@@ -86,8 +85,8 @@ def load_model(path: PathLike) -> Model:
             ),
             beam,
             _typed(metadata["settings"], dict),
-            read_style(metadata["style"]),
-            read_columns(metadata["columns"]),
+            _read_style(metadata["style"]),
+            _read_columns(metadata["columns"]),
             _read_types({**metadata["types"]}),
             _typed(metadata["at_least_one"], bool),
             PrecisionCurve.read(stored) if metadata["rankers"] else None,
@@ -118,7 +117,7 @@ def _read_ranker(
         multilabel,
         floors,
         _typed(given["least_extra"], float),
-        _typed(given["sure"], float),
+        _typed(given["gate"], float),
         {name: _typed(value, float) for name, value in _typed(given["cutoffs"], dict).items()},
     )
 
@@ -148,18 +147,18 @@ def _read_types(given: dict[str, Any]) -> PythonTypes:
     return replace(_record(PythonTypes, given), indicators=indicators)
 
 
-def read_style(given: dict[str, Any]) -> LabelStyle:
+def _read_style(given: dict[str, Any]) -> LabelStyle:
     style = _record(LabelStyle, given)
     style.syntax.parse("")  # which checks the separators
     return style
 
 
-def read_columns(given: dict[str, Any]) -> Columns:
+def _read_columns(given: dict[str, Any]) -> Columns:
     text, label = (tuple(_texts(given[key])) for key in ("text", "label"))
     return Columns(text, label, _typed(given.get("weight") or "", str) or None)
 
 
-def tree_contents(taxonomy: Taxonomy, tree: Hierarchy, category: np.ndarray) -> Contents:
+def _tree_contents(taxonomy: Taxonomy, tree: Hierarchy, category: np.ndarray) -> Contents:
     arrays = {"taxonomy.parent": taxonomy.parent, "taxonomy.child": taxonomy.child}
     if not (
         np.array_equal(tree.parent, taxonomy.parent) and np.array_equal(tree.child, taxonomy.child)
@@ -168,7 +167,7 @@ def tree_contents(taxonomy: Taxonomy, tree: Hierarchy, category: np.ndarray) -> 
     return arrays | {"category": category}, {key: getattr(taxonomy, key) for key in _TEXTS}
 
 
-def read_tree(stored: Stored) -> tuple[Taxonomy, Hierarchy, np.ndarray]:
+def _read_tree(stored: Stored) -> tuple[Taxonomy, Hierarchy, np.ndarray]:
     def edges(prefix: str) -> list[np.ndarray]:
         return [stored.array(f"{prefix}.{end}", np.int32) for end in ("parent", "child")]
 
@@ -185,7 +184,7 @@ def read_tree(stored: Stored) -> tuple[Taxonomy, Hierarchy, np.ndarray]:
     return taxonomy, tree, category
 
 
-def featurizer_contents(featurizer: Featurizer) -> Contents:
+def _featurizer_contents(featurizer: Featurizer) -> Contents:
     arrays = {"keys": featurizer.keys, "features": featurizer.features, "idf": featurizer.idf}
     analyzer = featurizer.analyzer and asdict(featurizer.analyzer)
     metadata = {
@@ -196,7 +195,7 @@ def featurizer_contents(featurizer: Featurizer) -> Contents:
     return arrays, metadata
 
 
-def read_featurizer(stored: Stored) -> Featurizer:
+def _read_featurizer(stored: Stored) -> Featurizer:
     metadata, keys = stored.metadata, stored.array("keys", np.uint64)
     features = stored.array("features", np.int32, length=len(keys))
     idf = stored.array("idf", np.float32, length=len(keys))

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from taxotext.array_file import Stored
+
 # Format 1 kept these by position.
 _FORMAT_1_SIGNALS = [
     *("path", "margin", "squared margin", "least margin", "log centroid", "log path centroids"),
@@ -12,7 +14,14 @@ _FORMAT_1_SIGNALS = [
 ]
 
 
-def from_format_1(metadata: dict[str, Any], arrays: dict[str, Any]) -> None:
+def migrate(stored: Stored) -> None:
+    """Change the metadata and the arrays to those of the current format, in place."""
+    for version, step in enumerate((_from_format_1, _from_format_2), 1):
+        if stored.version <= version:
+            step(stored.metadata, stored.arrays)
+
+
+def _from_format_1(metadata: dict[str, Any], arrays: dict[str, Any]) -> None:
     """Name the scorers and signals, and split the conventions by concern, in place."""
     style = metadata.pop("conventions")
     metadata["columns"] = {key: style.pop(key) for key in ("text", "label")}
@@ -26,3 +35,13 @@ def from_format_1(metadata: dict[str, Any], arrays: dict[str, Any]) -> None:
         metadata["rankers"] = [
             ranker | {"floors": {}, "least_extra": 0.0, "sure": 1.0, "cutoffs": {}}
         ]
+
+
+def _from_format_2(metadata: dict[str, Any], arrays: dict[str, Any]) -> None:
+    """Rename the gate, and the encoder's signals and arrays, in place."""
+    for name in [name for name in arrays if name.startswith("meaning.")]:
+        arrays[name.replace("meaning.", "embeddings.")] = arrays.pop(name)
+    for ranker in metadata["rankers"]:
+        ranker["gate"], floors = ranker.pop("sure"), ranker["floors"]
+        ranker["signals"] = [name.replace("meaning ", "embedding ") for name in ranker["signals"]]
+        ranker["floors"] = {name.replace("meaning ", "embedding "): floors[name] for name in floors}

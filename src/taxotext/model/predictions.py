@@ -1,6 +1,6 @@
 """What every front returns, scores and writes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
 from taxotext._kernels.csr import CSR
@@ -12,6 +12,11 @@ class Predictions(CSR):
     """
 
     __slots__ = ()
+
+    @classmethod
+    def joined(cls, parts: Iterable[CSR]) -> Predictions:
+        """Return the rows of all the `parts`, in order."""
+        return cls(*CSR.stack(list(parts)))
 
     def labelled(self, labels: Mapping[int, str]) -> Iterator[tuple[list[str], list[float]]]:
         """Yield each document's labels, and its confidences rounded for a file."""

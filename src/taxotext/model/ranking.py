@@ -9,7 +9,7 @@ import numpy as np
 from taxotext._kernels.compilation import kernel
 from taxotext._kernels.csr import CSR, offsets
 from taxotext.features.batch import Batch
-from taxotext.scorers.base import Candidates, Scorer
+from taxotext.scorers.base import Candidates, Request, Scorer
 from taxotext.taxonomy import Hierarchy
 from taxotext.taxonomy.part import Part
 
@@ -29,6 +29,10 @@ class Scored(NamedTuple):
         """Return each signal's maximum over a document's candidates, (n_documents, n_signals)."""
         return _maxima(self.indptr, self.signals)
 
+    def where(self, kept: np.ndarray) -> Scored:
+        """Return the candidates at which the mask `kept`, shape (n_candidates,), is true."""
+        return Scored(offsets(kept)[self.indptr], self.nodes[kept], self.signals[kept])
+
     def best(self, confidences: np.ndarray) -> np.ndarray:
         """Return the index of each document's likeliest candidate, shape (n_documents,)."""
         top = np.maximum.reduceat(confidences, self.indptr[:-1])[self.row_ids()]
@@ -36,14 +40,24 @@ class Scored(NamedTuple):
         return ties[ties.searchsorted(self.indptr[:-1])]
 
 
+def _pairs(size: int, proposals: Sequence[CSR], fallback: int) -> np.ndarray:
+    """Return the distinct pairs of a document and a leaf, each as one number, sorted."""
+    keys = [each.row_ids().astype(np.int64) * size + each.indices for each in proposals]
+    pairs = np.sort(np.concatenate([*keys, np.arange(proposals[0].size) * size + fallback]))
+    return pairs[(np.diff(pairs, prepend=-1) > 0) & (pairs % size > 0)]
+
+
 def gather(tree: Hierarchy, proposals: Sequence[CSR], fallback: int) -> Candidates:
     """Return the union of the `proposals`, and the leaf `fallback`, for each document."""
-    size, n_documents = tree.size, proposals[0].size
-    keys = [each.row_ids().astype(np.int64) * size + each.indices for each in proposals]
-    pairs = np.sort(np.concatenate([*keys, np.arange(n_documents) * size + fallback]))
-    documents, nodes = np.divmod(pairs[(np.diff(pairs, prepend=-1) > 0) & (pairs % size > 0)], size)
-    nodes, indptr = nodes.astype(np.int32), offsets(np.bincount(documents, minlength=n_documents))
+    documents, nodes = np.divmod(_pairs(tree.size, proposals, fallback), tree.size)
+    nodes = nodes.astype(np.int32)
+    indptr = offsets(np.bincount(documents, minlength=proposals[0].size))
     return Candidates(indptr, documents, nodes, *tree.paths_up(nodes))
+
+
+def largest_leaf(tree: Hierarchy, counts: np.ndarray) -> int:
+    """Return the leaf with the most training documents, which is a candidate for any document."""
+    return int(np.argmax((counts + 1) * tree.is_leaf))
 
 
 @dataclass(frozen=True)
@@ -61,7 +75,7 @@ class Ranker:
     # For some signals, a value that nearly all rightly answered validation documents reached.
     floors: Mapping[str, float] = field(default_factory=dict)
     least_extra: float = 0.0  # the confidence that any label after a document's first needs
-    sure: float = 1.0  # a document that it is less sure of goes on to the next ranker, if any
+    gate: float = 1.0  # a document whose `certainty` is lower goes on to the next ranker, if any
     # For some proposers, the share of its best leaf's value that another needs to be a candidate.
     cutoffs: Mapping[str, float] = field(default_factory=dict)
 
@@ -73,25 +87,36 @@ class Ranker:
         batch: Batch,
         beam: int,
         part: Part | None = None,
-    ) -> Scored:
-        """Return each document's candidates, by rising node, with their signals.
+        wider: int = 0,
+    ) -> tuple[Scored, Scored]:
+        """Return each document's candidates with their signals, and the same with `wider` more.
 
         The best leaves of `part` are added to the usual ones. Those stay as their rivals, so that a
-        document that belongs outside it is not sure of anything inside.
+        document that belongs outside it is not confident of anything inside.
         """
-        parts = [None, part] if part else [None]
-        proposals = (
-            scorers[name].propose(batch, beam, each, self.cutoffs.get(name, 0.0))
+        proposals = [
+            scorers[name].propose(batch, Request(beam, each, self.cutoffs.get(name, 0.0), wider))
             for name in self.proposers
-            for each in parts
-        )
-        candidates = gather(tree, [each for each in proposals if each is not None], fallback)
+            for each in ([None, part] if part else [None])
+        ]
+        likely = [each.likely for each in proposals]
+        more = [each.wider for each in proposals if each.wider]
+        candidates = gather(tree, likely + more, fallback)
         columns: dict[str, np.ndarray] = {}
         for scorer in scorers.values():
             if not set(self.signals).isdisjoint(scorer.signals):
                 columns |= scorer.score(batch, candidates)
         signals = np.stack([columns[name] for name in self.signals], axis=1, dtype=np.float64)
-        return Scored(candidates.indptr, candidates.nodes, signals)
+        every = Scored(candidates.indptr, candidates.nodes, signals)
+        if not more:
+            return every, every
+        pairs, kept = candidates.documents * tree.size + every.nodes, np.zeros(len(signals), bool)
+        kept[pairs.searchsorted(_pairs(tree.size, likely, fallback))] = True
+        return every.where(kept), every
+
+    def ranked(self, scored: Scored) -> CSR:
+        """Return each document's candidates with their confidences, best first."""
+        return CSR.of(scored.indptr, scored.nodes, self.confidences(scored)).ranked()
 
     def confidences(self, scored: Scored) -> np.ndarray:
         """Return the probability that each candidate is right, shape (n_candidates,)."""
@@ -117,7 +142,7 @@ class Ranker:
         return ranked.where(given)
 
     def certainty(self, indptr: np.ndarray, confidences: np.ndarray) -> np.ndarray:
-        """Return how sure each document's whole answer is, shape (n_documents,)."""
+        """Return the confidence in each document's whole answer, shape (n_documents,)."""
         best = np.maximum.reduceat(confidences, indptr[:-1])
         if not self.multilabel:
             return best

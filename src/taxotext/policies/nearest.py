@@ -11,12 +11,12 @@ from scipy import sparse
 
 from taxotext._kernels.compilation import kernel
 from taxotext._kernels.csr import CSR, offsets
-from taxotext._kernels.threads import spans, thread_map
 from taxotext.features.vectors import Vectors
 from taxotext.policies import siblings
 from taxotext.policies.negatives import Negatives
 from taxotext.task import Task
 from taxotext.taxonomy import ROOT
+from taxotext.threads import spans, thread_map
 
 _BLOCK_SCORES = 1 << 22
 _LAST = 2**31 - 1

@@ -16,7 +16,7 @@ Config = Mapping[str, Any]
 RUN_PATTERN = r"/seed-\d+(?:-fold-\d+)?(?:/validation)?"
 # These decide which prepared files a recipe reads, which is settled before any job runs.
 _NOT_IN_A_GRID = {"learner", "policy", "encoder"}
-ON_THE_CORPUS = {"language", "digits", "weighting", "search"}
+ON_THE_CORPUS = {"language", "digits", "weighting", "search", "stop_leaves"}
 
 
 class Run(NamedTuple):

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from taxotext.errors import InputError
-from taxotext.learners import LAST_LEVEL
+from taxotext.learners import LAST_LEVEL, LEARNERS
 from taxotext.policies import POLICIES
+from taxotext.recipes import ENCODER, LEFT_OUT, RECIPES, Recipe
 from taxotext.reproduction import comparison
 from taxotext.reproduction.comparison import Run
-from taxotext.training.recipes import AUTO, RECIPES, WORDS_ALONE, Recipe
+from taxotext.scorers import SCORERS
 
 Config = Mapping[str, Any]
 
@@ -17,37 +18,32 @@ Config = Mapping[str, Any]
 POLICY_PATTERN = rf"(?:{'|'.join(POLICIES)})(?:-\d+)?"
 TRAINED_VARIANTS = "svm|svm-pruned|nb|liblinear"
 MIXED_VARIANTS = r"nb-last-level|adaptive(?:-(?:[\d.]+|inf))+"
-# The sets of features that cells share, each with a recipe that makes it.
-FEATURES = {"papers": "svm", "auto": AUTO.name}
+# The sets of features that cells share, each with a learner that makes it.
+FEATURES = {"papers": "svm", "auto": "auto"}
 
 
 class Cell(NamedTuple):
     """A folder below `results/<dataset>`: `treesvm/siblings`, `tradeoff/svm` or `auto`."""
 
     recipe: Recipe
-    # Cells with the same labelling share a task: policies, tradeoff, auto or flat.
-    labelling: str
-    policy: str  # as it is written in a path
+    labels: str = "all"  # or "first": those of each document that it learns and is scored on
+    policy: str | None = None  # as a path writes it, if paper 1's learners share the negatives
 
     @property
     def features(self) -> str:
-        return features_of(self.labelling)
+        return "auto" if self.recipe.ranked else "papers"
 
 
-def features_of(labelling: str) -> str:
-    return "auto" if labelling == "auto" else "papers"
+def modules_of(recipe: Recipe) -> list[str]:
+    """Return the modules that training loads by name."""
+    scorers = (SCORERS[name] for stage in recipe.stages for name in stage.scorers)
+    methods = LEARNERS[recipe.learner].module, POLICIES[recipe.policy].module
+    return [*methods, *(scorer.partition(":")[0] for scorer in scorers)]
 
 
 def recipe_of(config: Config, name: str) -> Recipe:
     """Return the recipe, with its defaults, that an entry of the config's `learners` names."""
     return Recipe.resolve(config["learners"][name]["learner"])
-
-
-def labelling_of(recipe: Recipe) -> str:
-    """Return the task that a recipe shares with others in the grid of policies."""
-    if recipe.ranked:
-        return "auto"
-    return "flat" if recipe.tree == "flat" else "policies"
 
 
 def corpus_of(config: Config, dataset: str) -> Config:
@@ -60,7 +56,7 @@ def corpus_of(config: Config, dataset: str) -> Config:
     return config["corpora"][dataset]
 
 
-def reading(config: Config, dataset: str) -> dict[str, Any]:
+def reading(config: Config, dataset: str, labels: str = "all") -> dict[str, Any]:
     """The part of a corpus's entry that decides what its documents and labels are."""
     later = (
         "studies",
@@ -75,20 +71,13 @@ def reading(config: Config, dataset: str) -> dict[str, Any]:
         "folds",
     )
     spec = {key: value for key, value in corpus_of(config, dataset).items() if key not in later}
+    spec |= {"first_label_only": True} if labels == "first" else {}
     return spec | comparison.run_settings(config, Run.of(dataset))
 
 
 def feature_settings(config: Config, dataset: str, features: str) -> dict[str, Any]:
     """A corpus's `features` are for the papers' learners. `auto` has no settings for a corpus."""
     return {} if features == "auto" else dict(corpus_of(config, dataset).get("features", {}))
-
-
-def task_settings(config: Config, dataset: str, labelling: str) -> dict[str, Any]:
-    corpus = corpus_of(config, dataset)
-    if labelling in ("policies", "flat"):
-        chosen = {key: corpus[key] for key in ("search", "stop_leaves") if key in corpus}
-        return chosen | {"flat": labelling == "flat"}
-    return {"search": "best", "first_label_only": True} if labelling == "tradeoff" else {}
 
 
 def resolve(learner: str, policy: str, given: Mapping[str, Any]) -> Recipe:
@@ -118,39 +107,47 @@ def variant_of(config: Config, variant: str) -> tuple[str, dict[str, Any]]:
 
 
 def cell_of(config: Config, dataset: str, path: str) -> Cell:
-    first, _, second = path.partition("/")
-    given: dict[str, Any]
-    entry = comparison.entry_of(config, path) if first == "compare" else None
-    if entry:
-        learner, given, written = entry.learner, entry.given, entry.policy
-        labelling = labelling_of(Recipe.resolve(learner))
-    elif first == "auto":
-        learner, given, labelling, written = "auto", {}, "auto", "siblings"
-    elif first == "tradeoff":
-        (learner, given), labelling, written = variant_of(config, second), "tradeoff", "siblings"
-    else:
-        given, written = dict(config["learners"][first]), second
-        learner = given.pop("learner")
-        labelling = labelling_of(recipe_of(config, first))
-    policy, parameters = policy_of(config, written)
-    if entry and policy in POLICIES:
-        # The cells of a policy share its negatives, unless one has parameters of its own for it.
-        own = {key.lower() for point in (given, *entry.grid) for key in point}
-        if own & set(map(str.lower, POLICIES[policy].parameters)):
-            written, given, parameters = path.replace("/", "."), parameters | given, {}
-    features = feature_settings(config, dataset, features_of(labelling))
-    if "encoder" in Recipe.resolve(learner).options and "encoder" not in given:
-        given = given | {"encoder": corpus_of(config, dataset).get("encoder", config["encoder"])}
-    search = {"search": task_settings(config, dataset, labelling).get("search", "from-data")}
-    return Cell(
-        resolve(learner, policy, given | parameters | features | search), labelling, written
-    )
+    (first, _, second), corpus = path.partition("/"), corpus_of(config, dataset)
+    own = {key: corpus[key] for key in ("search", "stop_leaves") if key in corpus}
+    exact = {"hidden_tree": False}  # neither paper has one
+    if first == "tradeoff":
+        learner, given = variant_of(config, second)
+        labels = "all" if corpus.get("first_label_only") else "first"
+        given |= {"search": "best"}
+        return Cell(_recipe(config, dataset, learner, "siblings", given, exact), labels)
+    if first == "auto":
+        return Cell(_recipe(config, dataset, "auto", "siblings", {}, {}))
+    if entry := comparison.entry_of(config, path) if first == "compare" else None:
+        given = entry.given | ({} if Recipe.resolve(entry.learner).ranked else own)
+        return Cell(_recipe(config, dataset, entry.learner, entry.policy, given, {}))
+    given, plain = dict(config["learners"][first]), recipe_of(config, first)
+    learner = given.pop("learner")
+    if plain.ranked:
+        return Cell(_recipe(config, dataset, learner, second, given, {}))
+    recipe = _recipe(config, dataset, learner, second, given | own, exact | {"search": "threshold"})
+    return Cell(recipe, policy=None if recipe.flat or recipe.approximates else second)
+
+
+def _recipe(
+    config: Config,
+    dataset: str,
+    learner: str,
+    policy: str,
+    given: Mapping[str, Any],
+    defaults: Mapping[str, Any],
+) -> Recipe:
+    """Return the recipe with the corpus's features and encoder, and the `defaults` that apply."""
+    plain, (policy, parameters) = Recipe.resolve(learner), policy_of(config, policy)
+    defaults = {**defaults, ENCODER: corpus_of(config, dataset).get(ENCODER, config[ENCODER])}
+    applying = {name: value for name, value in defaults.items() if name in plain.values}
+    features = feature_settings(config, dataset, Cell(plain).features)
+    return resolve(learner, policy, applying | parameters | dict(given) | features)
 
 
 def encoding_of(recipe: Recipe) -> str | None:
     """Return the folder name for the embeddings of the recipe's encoder, if it has one."""
-    name = recipe.values.get("encoder", WORDS_ALONE)
-    return None if name.lower() == WORDS_ALONE else re.sub(r"[^\w.-]+", "--", name)
+    name = recipe.values.get(ENCODER, LEFT_OUT)
+    return None if name.lower() == LEFT_OUT else re.sub(r"[^\w.-]+", "--", name)
 
 
 def encoder_of(config: Config, dataset: str, encoding: str) -> str:
@@ -189,30 +186,6 @@ def run_cells(config: Config, dataset: str) -> list[str]:
     return [cell.removeprefix(f"{dataset}/") for cell in dict.fromkeys(cells)]
 
 
-def prepared_of(config: Config, dataset: str, path: str) -> tuple[str, str]:
-    """Return a cell's task and its folder of features. An outside system has the first recipe's."""
-    outside, folder = path.startswith("outside/"), f"results/{dataset}/prepared"
-    cell = cell_of(config, dataset, comparison.entries(config)[0].cell if outside else path)
-    # A flat task has the same truth, but no counts for inner categories.
-    labelling = "policies" if outside and cell.labelling == "flat" else cell.labelling
-    return f"{folder}/{labelling}.task", f"{folder}/{cell.features}-features"
-
-
-def compared_files(config: Config, dataset: str) -> dict[str, list[list[str]]]:
-    """Return, for each system and run, its cell's folder followed by `prepared_of`."""
-    paths = comparison.systems_of(config, dataset)
-    return {
-        name: [
-            [
-                f"results/{each}",
-                *prepared_of(config, each.removesuffix(f"/{paths[name]}"), paths[name]),
-            ]
-            for each in cells
-        ]
-        for name, cells in comparison.cells_of(config, dataset).items()
-    }
-
-
 def studies_of(config: Config, dataset: str) -> list[str]:
     corpus = corpus_of(config, dataset)
     return list(
@@ -234,7 +207,7 @@ def check(config: Config) -> None:
     for name in (*grid["learners"], grid["sweep"]["learner"]):
         if name not in config["learners"]:
             raise InputError(f"`policies` names the learner {name!r}. Declare it under `learners`.")
-    if labelling_of(recipe_of(config, grid["sweep"]["learner"])) != "policies":
+    if (swept := recipe_of(config, grid["sweep"]["learner"])).ranked or swept.flat:
         raise InputError("The sweep's learner cannot be auto or flat. Choose one of the paper's.")
     for name, given in config["learners"].items():
         if misplaced := comparison.ON_THE_CORPUS & set(given):

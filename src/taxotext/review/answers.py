@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from taxotext._kernels.csr import CSR
 from taxotext.dataset import Documents
 from taxotext.model.conventions import Spellings
-from taxotext.model.model import Model, check_request
 from taxotext.model.predictions import Predictions
+from taxotext.model.predictor import Predictor
 from taxotext.review.sheet import DECISION, SUGGESTIONS, correction_column, suggestion_columns
 
 
@@ -15,16 +14,17 @@ class Answers:
 
     def __init__(
         self,
-        model: Model,
+        predictor: Predictor,
         format: str,
         top_k: int | None = None,
         min_confidence: float | None = None,
         precision: float | None = None,
     ) -> None:
-        check_request(top_k, min_confidence)
+        predictor.check(top_k, min_confidence)
         if precision is not None:  # one that the model cannot promise is refused before the work
-            model.accepted(CSR.of([0], [], []), precision)
-        self.model, self.top_k, self.least, self.precision = model, top_k, min_confidence, precision
+            predictor.threshold(precision)
+        model, self.predictor = predictor.model, predictor
+        self.top_k, self.least, self.precision = top_k, min_confidence, precision
         self.lists = format in ("jsonl", "parquet")
         self.rows = self.unlabelled = self.accepted = 0
         self._labels = Spellings(model.taxonomy, model.style)
@@ -42,9 +42,12 @@ class Answers:
 
     def cells(self, documents: Documents, threads: int) -> list[dict[str, object]]:
         """Return the added cells of each document."""
-        model, decides = self.model, self.precision is not None
+        model, predictor = self.predictor.model, self.predictor
         # Beside a precision, a least confidence is one more condition for accepting.
-        answers = model.predict(documents, self.top_k, None if decides else self.least, threads)
+        least = self.least if self.precision is None else None
+        answers, best = predictor.with_guesses(
+            documents, self._suggested, self.top_k, least, threads
+        )
         found: list[dict[str, object]] = [
             {"labels": self._cell(labels), "confidences": self._cell(confidences)}
             for labels, confidences in answers.labelled(self._labels)
@@ -54,13 +57,11 @@ class Answers:
             for cells, (names, _) in zip(found, answers.labelled(titles), strict=True):
                 cells["names"] = self._cell(names)
         if self.precision is not None:
-            accepted = model.accepted(answers, self.precision, self.least)
+            accepted = predictor.accepted(answers, self.precision, self.least)
             self.accepted += int(accepted.sum())
-            for cells, sure in zip(found, accepted.tolist(), strict=True):
-                cells[DECISION] = "accept" if sure else "review"
+            for cells, confident in zip(found, accepted.tolist(), strict=True):
+                cells[DECISION] = "accept" if confident else "review"
         if self._suggested:
-            ranked = self.top_k and (decides or not self.least)
-            best = answers if ranked else model.predict(documents, self._suggested, None, threads)
             self._suggest(found, best)
         self.rows += answers.size
         self.unlabelled += int(np.count_nonzero(np.diff(answers.indptr) == 0))
@@ -76,7 +77,7 @@ class Answers:
 
     def _cell(self, items: list[str] | list[float]) -> object:
         """Joined, as labels are typed. Where that would be ambiguous, a list: written as JSON."""
-        separator, texts = self.model.style.label_separator, list(map(str, items))
+        separator, texts = self.predictor.model.style.label_separator, list(map(str, items))
         if not self.lists and len(items) == 1 and isinstance(items[0], float):
             return items[0]
         return items if self.lists or any(separator in t for t in texts) else separator.join(texts)

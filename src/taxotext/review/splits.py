@@ -9,6 +9,7 @@ from taxotext.errors import InputError
 from taxotext.io.tables.writing import write_records
 from taxotext.model.conventions import Spellings
 from taxotext.model.model import Model
+from taxotext.model.predictor import Predictor
 from taxotext.review.revision import Revision
 from taxotext.review.sheet import (
     DECISION,
@@ -26,7 +27,7 @@ def write_split_rows(revision: Revision, model: Model, beside: Path, threads: in
     rows, taxonomy, joint = revision.undecided, model.taxonomy, model.style.label_separator
     if not isinstance(rows.documents, list):
         raise InputError(f"{rows.where(0)} is in a split category and has no text. Relabel it.")
-    guesses = model.predict(rows.documents, _GUESSES, None, threads)
+    guesses = Predictor(model).predict(rows.documents, _GUESSES, None, threads)
     spelled, named = (Spellings(taxonomy, model.style, named) for named in (False, True))
     columns, records = suggestion_columns(SUGGESTIONS), []
     for row, options in enumerate(revision.options):

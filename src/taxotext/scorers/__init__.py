@@ -1,17 +1,16 @@
 """Scorers: each proposes leaves for a document, or measures the leaves that were proposed.
 
-To add one, write a class that follows `base.Scorer`, list it here, and name it in a recipe. The
-names are in model files, so they stay. This table imports nothing heavy.
+To add one, write a class that follows `base.Scorer`, list it here, and name it in a recipe's stage.
+The names are in model files, so they stay. This table imports nothing heavy.
 """
 
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from taxotext.recipes import ENCODER, LINEAR
+
 if TYPE_CHECKING:
     from taxotext.scorers.base import Scorer
-
-LINEAR = "linear"  # the one that every model has
-ENCODER = "encoder"  # the costly one, which is asked only where the others are unsure
 
 SCORERS = {
     LINEAR: "taxotext.scorers.linear:LinearScorer",

@@ -2,35 +2,52 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from taxotext._kernels.csr import CSR
 from taxotext.array_file import Stored
+from taxotext.dataset import Documents
 from taxotext.features.batch import Batch
-from taxotext.features.embeddings import Embeddings
+from taxotext.policies.negatives import Negatives
+from taxotext.recipes import Recipe
 from taxotext.task import Task
 from taxotext.taxonomy import Hierarchy
 from taxotext.taxonomy.part import Part
 
-if TYPE_CHECKING:
-    from taxotext.training.recipes import Recipe
+type Progress = Callable[[float], None]  # told the share of the work that has just been finished
+
+
+class Prepared(NamedTuple):
+    """What a scorer works out once for the whole training set, so that the folds can share it."""
+
+    name: str  # of what was used, such as an encoder's
+    rows: np.ndarray  # one for each document, which `Batch.rows` then gives
+    shared: Any  # what belongs to no one document
+
+
+type Prepare = Callable[[Documents, Task, int, Progress], Prepared]
+
+
+class Unusable(Exception):
+    """An optional stage cannot read these documents, or lacks something on this machine."""
 
 
 @dataclass(frozen=True)
 class TrainingSet:
     """All the training documents, or those that one fold keeps."""
 
-    recipe: Recipe
+    recipe: Recipe  # with only the stages that are in use
     task: Task
     batch: Batch  # a document for each row of `task.labels`
     names: Batch  # a document for each node of `task.tree`
-    groups: np.ndarray  # a number for each example, shared by near-duplicates
-    where: Callable[[int], str]  # where an example came from
-    embeddings: Embeddings | None = None
+    groups: np.ndarray  # a number for each example of the whole set, shared by near-duplicates
+    where: Callable[[int], str] = "Document {}".format  # where an example came from
+    shared: Mapping[str, Any] = field(default_factory=dict)  # `Prepared.shared`, by scorer
+    negatives: Negatives | None = None  # the policy's, if they are known
     threads: int = 1
-    progress: Callable[[float], None] = lambda share: None
+    progress: Progress = lambda share: None
     scorers: Mapping[str, Scorer] = field(default_factory=dict)  # those already fitted
 
 
@@ -40,6 +57,23 @@ class Shape(NamedTuple):
     tree: Hierarchy
     counts: np.ndarray  # training documents, shape (n_nodes,)
     n_features: int
+    reads_text: bool
+
+
+class Request(NamedTuple):
+    """Which leaves a scorer is asked to propose for each document."""
+
+    beam: int  # how many, at most
+    part: Part | None = None  # to which they must belong
+    cutoff: float = 0.0  # one with less than this share of the best one's value may be left out
+    wider: int = 0  # also so many with no cutoff, for a user who wants more guesses
+
+
+class Proposal(NamedTuple):
+    """Each is CSR of shape (n_documents, n_nodes), best first."""
+
+    likely: CSR  # the same whatever `Request.wider` is
+    wider: CSR | None = None  # if asked for
 
 
 class Candidates(NamedTuple):
@@ -62,17 +96,19 @@ class Scorer(Protocol):
     signals: ClassVar[tuple[str, ...]]  # the names of what `score` returns
 
     @classmethod
-    def fit(cls, data: TrainingSet) -> Self: ...
+    def preparation(cls, documents: Documents, task: Task, recipe: Recipe) -> Prepare | None:
+        """Return the function that does any costly work on documents, or raise `Unusable`.
 
-    def propose(
-        self, batch: Batch, count: int, part: Part | None = None, cutoff: float = 0.0
-    ) -> CSR | None:
-        """Return up to `count` leaves for each document, as CSR of shape (n_documents, n_nodes).
-
-        With `part`, they are the best of its leaves. A `cutoff` allows it to hurry, and to leave
-        out those with less than that share of the best one's value.
+        Only a stage's first scorer is asked. Training may try the function on a sample first.
         """
         return None
+
+    @classmethod
+    def fit(cls, data: TrainingSet) -> Self: ...
+
+    def propose(self, batch: Batch, request: Request) -> Proposal:
+        """Return each document's best leaves. Only a stage's `proposers` are asked."""
+        raise TypeError(f"{type(self).__name__} proposes no leaves")
 
     def score(self, batch: Batch, candidates: Candidates) -> dict[str, np.ndarray]:
         """Return each of `signals` by its name, shape (n_candidates,)."""

@@ -1,17 +1,24 @@
 """The centroid index: cosines between a document and the mean of each category's documents."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, Self
 
 import numpy as np
 
-from taxotext._kernels.csr import CSR
 from taxotext._kernels.sums import centroid_rows
 from taxotext.array_file import Stored
 from taxotext.features.batch import Batch
-from taxotext.scorers.base import Candidates, Scorer, Shape, TrainingSet, log_cosine
+from taxotext.scorers.base import (
+    Candidates,
+    Proposal,
+    Request,
+    Scorer,
+    Shape,
+    TrainingSet,
+    log_cosine,
+)
 from taxotext.scorers.postings import Postings
-from taxotext.taxonomy.part import Part
 
 # How many centroids a term keeps in each index.
 _LEAVES, _INNER = 100, 25
@@ -42,13 +49,14 @@ class CentroidScorer(Scorer):
 
         return cls(task.tree.size, index(is_leaf, _LEAVES), index(~is_leaf & below_root, _INNER))
 
-    def propose(
-        self, batch: Batch, count: int, part: Part | None = None, cutoff: float = 0.0
-    ) -> CSR:
-        """Return the leaves with the nearest centroids, by the heavier terms if in a hurry."""
+    def propose(self, batch: Batch, request: Request) -> Proposal:
+        """Return the leaves with the nearest centroids. A cutoff skips the lighter terms."""
+        count, part, cutoff, wider = request
         allowed = part.allowed if part else None
-        found = self.leaves.nearest(batch.unit, self.n_nodes, count, cutoff > 0, allowed)
-        return found.where(found.data >= cutoff * found.data[found.indptr[found.row_ids()]])
+        nearest = partial(self.leaves.nearest, batch.unit, self.n_nodes, allowed=allowed)
+        found = nearest(count, rough=cutoff > 0)
+        likely = found.where(found.data >= cutoff * found.data[found.indptr[found.row_ids()]])
+        return Proposal(likely, nearest(wider) if wider else None)
 
     def score(self, batch: Batch, candidates: Candidates) -> dict[str, np.ndarray]:
         indptr, _, nodes, path_indptr, path_nodes = candidates

@@ -1,7 +1,8 @@
-"""What a text means to a pretrained encoder, beside each leaf's examples and its own texts."""
+"""A text's embedding, beside those of each leaf's examples and its own texts."""
 
+import logging
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -9,27 +10,44 @@ from scipy import sparse
 
 from taxotext._kernels.csr import CSR, check_finite, check_range
 from taxotext._kernels.dense import Panels, paired_dots, unit
-from taxotext._kernels.threads import spans, thread_map
 from taxotext.array_file import Stored
+from taxotext.dataset import Documents
 from taxotext.encoders.encoder import Encoder
 from taxotext.errors import InputError
 from taxotext.features.batch import Batch
-from taxotext.features.embeddings import NAME
-from taxotext.scorers.base import Candidates, Scorer, Shape, TrainingSet
+from taxotext.features.embeddings import NAME, embed
+from taxotext.recipes import BY_VALIDATION, ENCODER, Recipe
+from taxotext.scorers.base import (
+    Candidates,
+    Prepare,
+    Prepared,
+    Progress,
+    Proposal,
+    Request,
+    Scorer,
+    Shape,
+    TrainingSet,
+    Unusable,
+)
 from taxotext.scorers.softmax import fit_softmax, whitening
-from taxotext.taxonomy.part import Part
+from taxotext.task import Role, Task
+from taxotext.threads import spans, thread_map
 
 # Each is a dot product with one vector of the leaf's. The first three are of whitened vectors.
 _PRODUCTS = (
-    "meaning softmax",  # less the normaliser: a log probability
-    "meaning whitened centroid",
-    "meaning whitened text",
-    "meaning centroid",
-    "meaning text",  # the mean of the name, the path and the description
-    "meaning name",
+    "embedding softmax",  # less the normaliser: a log probability
+    "embedding whitened centroid",
+    "embedding whitened text",
+    "embedding centroid",
+    "embedding text",  # the mean of the name, the path and the description
+    "embedding name",
 )
 _WHITENED = 3
 _PROPOSED = 64  # at most
+_NO_ENCODER = (
+    "The encoder is not in the cache and could not be downloaded, so the model uses words alone. "
+    "Run `python -m taxotext.encoders` once with a network."
+)
 
 
 class _Read(NamedTuple):
@@ -53,9 +71,26 @@ class EncoderScorer(Scorer):
     scales: np.ndarray  # shape (n_signals, n_leaves)
 
     @classmethod
+    def preparation(cls, documents: Documents, task: Task, recipe: Recipe) -> Prepare:
+        from taxotext.encoders.sources import default_encoder, open_encoder
+
+        wanted, is_text = recipe.values[ENCODER], isinstance(documents, list)
+        if wanted.lower() != BY_VALIDATION:
+            if not is_text:
+                raise InputError(
+                    "An encoder reads text, and these are numbered features. Leave it out."
+                )
+            return partial(embedded, open_encoder(wanted))
+        if is_text and (encoder := default_encoder()):
+            return partial(embedded, encoder)
+        if is_text:
+            logging.getLogger("taxotext").warning(_NO_ENCODER)
+        raise Unusable
+
+    @classmethod
     def fit(cls, data: TrainingSet) -> Self:
-        assert data.embeddings
-        task, (encoder, examples, categories, passages, owners) = data.task, data.embeddings
+        task, (encoder, categories, passages, owners) = data.task, data.shared[ENCODER]
+        rows = np.flatnonzero(task.roles != Role.CATEGORY_TEXT)
         leaves = np.flatnonzero(task.tree.is_leaf & (task.counts > 0))
         views = categories[task.category[leaves]]
         texts = unit(views.sum(axis=1))
@@ -64,14 +99,14 @@ class EncoderScorer(Scorer):
         place = np.full(task.taxonomy.size, -1)
         place[task.category[leaves]] = np.arange(len(leaves))
         used = place[owners] >= 0
-        vectors = np.vstack([examples, texts[described], passages[used]])
+        vectors = np.vstack([data.batch.prepared[ENCODER][rows], texts[described], passages[used]])
         identity = sparse.eye_array(len(leaves), dtype=bool, format="csr")
         own = identity[np.append(described, place[owners][used])]
-        labels = sparse.vstack([task.labels[: task.n_examples][:, leaves], own], format="csr")
+        labels = sparse.vstack([task.labels[rows][:, leaves], own], format="csr")
         sample_weight = np.ones(len(vectors), np.float32)
         members, mean = labels.T.astype(np.float32).tocsr(), vectors.mean(axis=0)
         if task.sample_weight is not None:  # not in the mean, where a heavy row would cancel itself
-            sample_weight[: task.n_examples] = task.sample_weight[: task.n_examples]
+            sample_weight[: len(rows)] = task.sample_weight[rows]
             members.data *= sample_weight[members.indices]
         plain_centroids, whitener = (
             unit(members @ vectors),
@@ -103,27 +138,34 @@ class EncoderScorer(Scorer):
     def _read(self, batch: Batch) -> _Read:
         if (found := batch.memo.get(id(self))) is None:
             *_, whitener, weights = self._unpacked
-            whitened = _whitened(batch.embeddings(self.encoder), self.mean, whitener)
+            whitened = _whitened(batch.rows(ENCODER, self.encoder.encode), self.mean, whitener)
             found = batch.memo[id(self)] = _Read(whitened, *weights.largest(whitened, _PROPOSED))
         return found
 
-    def propose(
-        self, batch: Batch, count: int, part: Part | None = None, cutoff: float = 0.0
-    ) -> CSR:
+    def propose(self, batch: Batch, request: Request) -> Proposal:
+        """Return the softmax's best leaves."""
+        count, part, _, wider = request
         if part is None:
-            best = self.leaves[self._read(batch).best[:, :count]]
+            best = self.leaves[self._read(batch).best]
         else:
             if id(self) not in part.memo:
                 places = np.flatnonzero(part.allowed[self.leaves])
                 part.memo[id(self)] = self.leaves[places], Panels.of(self._unpacked[0][0, places])
             leaves, weights = part.memo[id(self)]
-            best = leaves[weights.largest(self._read(batch).whitened, min(count, _PROPOSED))[0]]
-        return CSR.of(np.arange(len(best) + 1) * best.shape[1], best.ravel(), np.ones(best.size))
+            best = leaves[weights.largest(self._read(batch).whitened, _PROPOSED)[0]]
+
+        def first(count: int) -> CSR:
+            some = best[:, :count]
+            return CSR.of(
+                np.arange(len(some) + 1) * some.shape[1], some.ravel(), np.ones(some.size)
+            )
+
+        return Proposal(first(count), first(wider) if wider else None)
 
     def score(self, batch: Batch, candidates: Candidates) -> dict[str, np.ndarray]:
         (tables, rows, *_), (whitened, _, normaliser) = self._unpacked, self._read(batch)
         documents, rows = candidates.documents, rows[candidates.nodes]
-        vectors = whitened, batch.embeddings(self.encoder)
+        vectors = whitened, batch.rows(ENCODER, self.encoder.encode)
         found = [
             paired_dots(vectors[at >= _WHITENED], documents, table, rows)
             for at, table in enumerate(tables)
@@ -133,17 +175,19 @@ class EncoderScorer(Scorer):
 
     def arrays(self) -> dict[str, np.ndarray]:
         names = "leaves", "mean", "whitener", "rounded", "scales"
-        return self.encoder.arrays() | {f"meaning.{name}": getattr(self, name) for name in names}
+        return self.encoder.arrays() | {f"embeddings.{name}": getattr(self, name) for name in names}
 
     @classmethod
     def read(cls, stored: Stored, shape: Shape) -> Self:
-        encoder, leaves = Encoder.read(stored), stored.array("meaning.leaves", np.int32)
-        check_range(leaves, shape.tree.size, "meaning.leaves")
+        encoder, leaves = Encoder.read(stored), stored.array("embeddings.leaves", np.int32)
+        check_range(leaves, shape.tree.size, "embeddings.leaves")
         if not len(leaves) or not shape.tree.is_leaf[leaves].all():
             raise InputError("Its encoder's leaves do not fit its tree.")
+        if not shape.reads_text:
+            raise InputError("It has an encoder, and reads no text.")
 
         def array(name: str, kind: type, *sizes: int) -> np.ndarray:
-            found = stored.array(f"meaning.{name}", kind, length=int(np.prod(sizes)))
+            found = stored.array(f"embeddings.{name}", kind, length=int(np.prod(sizes)))
             check_finite(found, name)
             return found.reshape(sizes)
 
@@ -157,6 +201,18 @@ class EncoderScorer(Scorer):
             array("rounded", np.int8, *tables, depth),
             array("scales", np.float32, *tables),
         )
+
+
+def embedded(
+    encoder: Encoder, documents: Documents, task: Task, threads: int, progress: Progress
+) -> Prepared:
+    """Return the documents' embeddings, and those of the categories that can be answers."""
+    # A category's own text is encoded in pieces, so its row stays empty.
+    assert isinstance(documents, list)
+    roles = task.roles.tolist()
+    texts = ["" if r == Role.CATEGORY_TEXT else t for t, r in zip(documents, roles, strict=True)]
+    answers = np.union1d(np.flatnonzero(task.taxonomy.is_leaf), task.category[task.labels.indices])
+    return Prepared(encoder.name, *embed(encoder, texts, task.taxonomy, answers, threads, progress))
 
 
 def _whitened(vectors: np.ndarray, mean: np.ndarray, whitener: Panels) -> np.ndarray:

@@ -12,6 +12,7 @@ from taxotext.errors import InputError
 from taxotext.features.batch import Batch
 from taxotext.scorers.base import Candidates, Scorer, Shape, TrainingSet, log_cosine
 from taxotext.scorers.postings import MAX_COLUMNS, Postings
+from taxotext.task import Role
 
 _EXAMPLES_A_TERM = 100
 _EXAMPLES_A_LEAF = 500  # a larger leaf has a classifier that needs no such help
@@ -29,8 +30,9 @@ class ExampleScorer(Scorer):
     @classmethod
     def fit(cls, data: TrainingSet) -> Self:
         positives, is_leaf = data.task.positives, data.task.tree.is_leaf
-        size = min(data.task.n_examples, MAX_COLUMNS)
-        members = positives.where(positives.indices < size).head(_EXAMPLES_A_LEAF * is_leaf)
+        labelled = data.task.roles[positives.indices] == Role.LABELLED
+        members = positives.where(labelled & (positives.indices < MAX_COLUMNS))
+        members = members.head(_EXAMPLES_A_LEAF * is_leaf)
         examples, width = np.unique(members.indices), data.batch.vectors.width
         index = Postings.build(data.batch.unit, examples, width, _EXAMPLES_A_TERM)
         size = int(examples.max(initial=0)) + 1

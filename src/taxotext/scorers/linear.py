@@ -2,35 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from taxotext._kernels.csr import CSR
-from taxotext._kernels.threads import spans, thread_map
 from taxotext.array_file import Stored
+from taxotext.clock import process_seconds
 from taxotext.errors import InputError
 from taxotext.features.batch import Batch
-from taxotext.features.vectors import Vectors
 from taxotext.learners import LEARNERS
 from taxotext.learners.hidden_tree import with_hidden_tree
-from taxotext.learners.tree_learner import Trained, balanced_shards, family_costs, train_families
-from taxotext.linear.search import score_pairs, search
+from taxotext.learners.tree_learner import balanced_shards, family_costs, train_families
+from taxotext.linear.search import Visits, score_pairs, search
 from taxotext.linear.weights import Weights
-from taxotext.policies import siblings
 from taxotext.policies.negatives import Negatives
-from taxotext.scorers.base import Candidates, Scorer, Shape, TrainingSet
-from taxotext.scorers.centroids import CentroidScorer
-from taxotext.task import Task
+from taxotext.scorers.base import Candidates, Proposal, Request, Scorer, Shape, TrainingSet
 from taxotext.taxonomy import Hierarchy
 from taxotext.taxonomy.part import Part
+from taxotext.threads import spans, thread_map
 
-if TYPE_CHECKING:
-    from taxotext.training.recipes import Recipe
-
-_SECOND_PARENTS_NEGATIVES = 10_000_000  # in a large DAG they would run to billions
 _HARD_CUTOFF = 0.01  # low, since the nearest centroid is mostly the document's own leaf's
+
+
+class Costs(NamedTuple):
+    """What training took. The times are CPU seconds."""
+
+    negatives: np.ndarray  # how many each node was trained on
+    select_seconds: float
+    seconds: np.ndarray  # by parent
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class LinearScorer(Scorer):
 
     tree: Hierarchy  # the model's, and after its nodes any hidden ones
     weights: Weights
-    negatives: np.ndarray | None = None  # how many each node was trained on; not stored
     n_hidden: int = 0
+    costs: Costs | None = None  # not stored
 
     @classmethod
     def fit(cls, data: TrainingSet) -> Self:
@@ -54,18 +54,25 @@ class LinearScorer(Scorer):
     @classmethod
     def fit_some(cls, data: TrainingSet, shard: int, count: int) -> tuple[Self, np.ndarray]:
         """Return the scorer with only the families of one shard of `count`, and their parents."""
-        n_shown = data.task.tree.size
-        data = replace(data, task=searched_task(data))
-        task, negatives, vectors = data.task, choose_negatives(data), data.batch.vectors
-        parents = task.tree.families
+        task, recipe, vectors, threads = data.task, data.recipe, data.batch.vectors, data.threads
+        n_shown, learner = task.tree.size, LEARNERS[recipe.learner].load()
+        if recipe.approximates:
+            task = with_hidden_tree(task, vectors, len(data.groups), threads)
+        began = process_seconds()
+        negatives = data.negatives or recipe.select_negatives(task, vectors, threads)
+        if recipe.hard_negatives:
+            negatives = _with_hard_negatives(replace(data, task=task), negatives)
+        select_seconds, parents = process_seconds() - began, task.tree.families
         if count > 1:
-            lengths = np.diff(vectors.indptr)
-            parents = shard_parents(data.recipe, task, lengths, negatives, count)[shard]
-        options = {"parents": parents, "progress": data.progress}
-        trained = fit_families(data.recipe, task, vectors, negatives, data.threads, **options)
-        weights = Weights.assemble(task.tree, trained.families)
-        counts = negatives.counts(task)[:n_shown]
-        return cls(task.tree, weights, counts, task.tree.size - n_shown), parents
+            costs = family_costs(task, np.diff(vectors.indptr), negatives, learner)
+            parents = balanced_shards(costs, parents, count)[shard]
+        arguments = recipe.learner_arguments
+        families, seconds = train_families(
+            task, vectors, negatives, learner, arguments, threads, parents, data.progress
+        )
+        weights = Weights.assemble(task.tree, families)
+        spent = Costs(negatives.counts(task)[:n_shown], select_seconds, seconds)
+        return cls(task.tree, weights, task.tree.size - n_shown, spent), parents
 
     @classmethod
     def joined(cls, parts: Sequence[tuple[Self, np.ndarray]]) -> Self | None:
@@ -82,26 +89,30 @@ class LinearScorer(Scorer):
             for part, parents in parts
             for parent in parents.tolist()
         }
-        return replace(first, weights=Weights.assemble(tree, families))
+        assert first.costs
+        seconds = np.sum([part.costs.seconds for part, _ in parts if part.costs], axis=0)
+        costs = first.costs._replace(seconds=seconds)
+        return replace(first, weights=Weights.assemble(tree, families), costs=costs)
 
     @property
     def trained(self) -> np.ndarray:
         """Whether each of the model's nodes had a training document."""
         return self.weights.trained[: self.tree.size - self.n_hidden]
 
-    def propose(
-        self, batch: Batch, count: int, part: Part | None = None, cutoff: float = 0.0
-    ) -> CSR:
-        """Return the leaves that a beam search ends at, best first, with their confidences."""
+    def propose(self, batch: Batch, request: Request) -> Proposal:
+        """Return the leaves that a beam search ends at, with their confidences."""
+        count, part, cutoff, wider = request
         if part and self.n_hidden:
             if id(self) not in part.memo:
                 part.memo[id(self)] = Part.of(self.tree, np.pad(part.allowed, (0, self.n_hidden)))
             part = part.memo[id(self)]
-        documents, nodes, scores = search(
-            self.tree, self.weights, batch.vectors, count, part, cutoff
-        )
-        indptr = documents.searchsorted(np.arange(batch.size + 1))
-        return CSR(indptr, nodes, np.exp(scores).astype(np.float32))
+
+        def by_document(found: Visits) -> CSR:
+            indptr = found.documents.searchsorted(np.arange(batch.size + 1))
+            return CSR(indptr, found.nodes, np.exp(found.scores).astype(np.float32))
+
+        likely, more = search(self.tree, self.weights, batch.vectors, count, part, cutoff, wider)
+        return Proposal(by_document(likely), by_document(more) if wider else None)
 
     def score(self, batch: Batch, candidates: Candidates) -> dict[str, np.ndarray]:
         if self.n_hidden:
@@ -130,59 +141,18 @@ class LinearScorer(Scorer):
             tree = Hierarchy(parent, child, shown.size + len(child) - len(shown.child))
             if not np.array_equal(np.flatnonzero(tree.is_leaf), np.flatnonzero(shown.is_leaf)):
                 raise InputError("Its hidden tree does not fit its tree.")
-        return cls(tree, Weights.read(stored, "weights", tree), None, tree.size - shown.size)
+        return cls(tree, Weights.read(stored, "weights", tree), tree.size - shown.size)
 
 
-def _may_approximate(recipe: Recipe) -> bool:
-    return recipe.tree == "clustered" and recipe.policy == "siblings"
-
-
-def searched_task(data: TrainingSet) -> Task:
-    """Return the task whose nodes get classifiers: with a hidden tree, if the recipe has one."""
-    if not _may_approximate(data.recipe):
-        return data.task
-    return with_hidden_tree(data.task, data.batch.vectors, len(data.groups), data.threads)
-
-
-def shard_parents(
-    recipe: Recipe, task: Task, lengths: np.ndarray, negatives: Negatives, count: int
-) -> list[np.ndarray]:
-    """Return the parents that each of `count` shards trains. `lengths` is terms by document."""
-    costs = family_costs(task, lengths, negatives, LEARNERS[recipe.learner].load())
-    return balanced_shards(costs, task.tree.families, count)
-
-
-def fit_families(
-    recipe: Recipe,
-    task: Task,
-    vectors: Vectors,
-    negatives: Negatives,
-    threads: int,
-    **options: Any,
-) -> Trained:
-    """Return the weights that the recipe's learner gives. `options` go to `train_families`."""
-    learner, arguments = LEARNERS[recipe.learner].load(), recipe.learner_arguments
-    return train_families(task, vectors, negatives, learner, arguments, threads, **options)
-
-
-def choose_negatives(data: TrainingSet) -> Negatives:
-    """Return the policy's negatives and, if the recipe asks, each leaf's hard negatives.
-
-    Those are the outsiders that have the leaf among their nearest centroids, which its classifier
-    will meet as a candidate.
+def _with_hard_negatives(data: TrainingSet, negatives: Negatives) -> Negatives:
+    """Return `negatives` and, for each leaf, the outsiders that have it among their nearest
+    centroids. Its classifier will meet such documents as a candidate.
     """
-    task, wanted = data.task, data.recipe.hard_negatives
-    select = data.recipe.select_negatives
-    if _may_approximate(data.recipe):
-        select = partial(siblings.select, budget=_SECOND_PARENTS_NEGATIVES)
-    negatives = select(task, data.batch.vectors, data.threads)
-    if not wanted:
-        return negatives
+    task, request = data.task, Request(data.recipe.hard_negatives, cutoff=_HARD_CUTOFF)
     centroids, size, tree = data.scorers["centroids"], task.n_documents, task.tree
-    assert isinstance(centroids, CentroidScorer)
 
     def shortlist(span: tuple[int, int]) -> CSR:
-        return centroids.propose(data.batch.span(*span), wanted, cutoff=_HARD_CUTOFF)
+        return centroids.propose(data.batch.span(*span), request).likely
 
     blocks = spans(size, data.threads, 256, 8192)
     listed = CSR.stack(list(thread_map(shortlist, blocks, data.threads)))

@@ -7,7 +7,7 @@ from taxotext._kernels.compilation import kernel
 from taxotext._kernels.csr import CSR
 from taxotext._kernels.dense import Panels, dot, unit
 from taxotext._kernels.simd import LANES
-from taxotext._kernels.threads import spans, thread_map
+from taxotext.threads import spans, thread_map
 
 START = 15.0  # the weights start at this many times the centroids
 _RIVALS = 24

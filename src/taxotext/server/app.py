@@ -10,13 +10,13 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 
-from taxotext._kernels.threads import available_cores
 from taxotext.errors import InputError
 from taxotext.evaluation.report import settings_table
 from taxotext.model.explanation import Explanation, explain
 from taxotext.server import schemas
 from taxotext.server.guard import Guard, problem
 from taxotext.server.served import ServedModel, WatchedModel
+from taxotext.threads import available_cores
 
 _QUICK_CHARACTERS = 1000
 _PAGE_POLICY = (
@@ -54,8 +54,8 @@ def create_app(watched: WatchedModel, local_name: str | None = "localhost") -> F
     @app.post("/explain", responses=_REFUSALS, name="explain")
     async def explain_text(request: schemas.ExplainRequest) -> Explanation:
         """Give one text's path, confidences and words, as `taxotext explain --json` does."""
-        model = watched.current.model
-        return await asyncio.wrap_future(pool.submit(explain, model, [request.text]))
+        predictor = watched.current.predictor
+        return await asyncio.wrap_future(pool.submit(explain, predictor, [request.text]))
 
     @app.get("/model")
     def model() -> schemas.ModelInfo:

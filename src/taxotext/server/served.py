@@ -10,6 +10,7 @@ from taxotext.errors import InputError
 from taxotext.model.conventions import Spellings
 from taxotext.model.explanation import explain
 from taxotext.model.file import load_model
+from taxotext.model.predictor import Predictor
 from taxotext.review.answers import Answers
 
 POLL_SECONDS = 0.5
@@ -27,7 +28,7 @@ class ServedModel:
                 f"{path} was trained on numbered features, and the server takes texts. "
                 "Use taxotext predict."
             )
-        self.spellings = Spellings(model.taxonomy, model.style)
+        self.predictor, self.spellings = Predictor(model), Spellings(model.taxonomy, model.style)
 
         @lru_cache(maxsize=8)
         def answers(
@@ -37,16 +38,16 @@ class ServedModel:
             only: tuple[str, ...],
             exclude: tuple[str, ...],
         ) -> Answers:
-            return Answers(model.restricted(only, exclude), "jsonl", top_k, least, precision)
+            return Answers(Predictor(model, only, exclude), "jsonl", top_k, least, precision)
 
         self.answers = answers
         # A category's name is likely to have known words, which take other kernels than none.
         texts = [model.taxonomy.title(int(model.answerable[0])), ""]
         if model.encoder:
             model.encoder.encode(texts)
-        model.predict(texts)
-        model.predict(texts, model.beam + 1, 0.5 if model.rankers else None)
-        explain(model, texts[:1])
+        self.predictor.predict(texts)
+        self.predictor.predict(texts, model.beam + 1, 0.5 if model.rankers else None)
+        explain(self.predictor, texts[:1])
         self.loaded = datetime.now(UTC)
 
 

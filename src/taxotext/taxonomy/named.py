@@ -13,7 +13,6 @@ from scipy import sparse
 
 from taxotext._kernels.csr import offsets
 from taxotext.errors import InputError, nearest
-from taxotext.files import PathLike
 from taxotext.limits import MAX_CATEGORIES, MAX_DEPTH
 from taxotext.taxonomy.hierarchy import ROOT, Hierarchy
 from taxotext.taxonomy.labels import Labels, LabelSyntax, Path, as_name, fold
@@ -22,7 +21,7 @@ _AMBIGUOUS = -1
 
 
 class Taxonomy(Hierarchy):
-    """A tree or DAG of categories. Build one with `read`, `from_paths` or `from_edges`.
+    """A tree or DAG of categories. Build one with `from_paths` or `from_edges`.
 
     Categories are numbered, so two of them may share a name under different parents. `titles`
     are optional words for categories whose names are codes, and `descriptions` say at more length
@@ -47,30 +46,6 @@ class Taxonomy(Hierarchy):
 
     def __repr__(self) -> str:
         return f"<Taxonomy of {self.size - 1:,} categories, {self.depth.max()} deep>"
-
-    @classmethod
-    def read(
-        cls,
-        file: PathLike,
-        *,
-        id: str | None = None,
-        parent: str | None = None,
-        name: str | None = None,
-        path: str | None = None,
-        description: str | Sequence[str] = (),
-        level: Sequence[str] = (),
-        language: str | None = None,
-        level_separator: str = ">",
-        label_separator: str = "|",
-        encoding: str | None = None,
-    ) -> Taxonomy:
-        """The taxonomy in a file. The options are those of `taxotext taxonomy`."""
-        from taxotext.io.taxonomy_file import Columns, read_file
-
-        described = [description] if isinstance(description, str) else description
-        columns = Columns(id, parent, name, path, described, level)
-        syntax = LabelSyntax(level_separator, label_separator)
-        return read_file(file, syntax, encoding, columns, language).taxonomy
 
     @classmethod
     def from_paths(cls, paths: Iterable[Path | str]) -> Taxonomy:

@@ -1,1 +1,1 @@
-"""From labelled documents to a model: `recipes` say what to train, and `pipeline` does it."""
+"""From labelled documents to a model: every front builds `TrainingData` and calls `fit`."""

@@ -1,98 +1,113 @@
-"""Fitting the rankers: words alone and, for the documents that those are unsure of, meaning too."""
+"""Fitting each stage's ranker and gate, and leaving out the stages that gain too little."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from taxotext._kernels.csr import CSR
 from taxotext.model.ranking import Ranker
 from taxotext.model.validation import PrecisionCurve, least_confidences
-from taxotext.scorers.base import TrainingSet
-from taxotext.training import stages
-from taxotext.training.stages import Validation
+from taxotext.recipes import Stage
+from taxotext.scorers.base import Prepared, TrainingSet
+from taxotext.training.validation import Validation, calibrate, held_weights, starting_ranker
 
-# How sure words alone may have to be to answer by themselves. Lower ones would let through more
-# of the texts from outside the taxonomy, which only meaning gives away.
+LEAST_GAIN = 0.01  # the share of the Brier score that an optional stage must remove
+# Lower gates would let through more of the texts from outside the taxonomy, which only
+# embeddings give away.
 _GATES = (0.95, 0.98, 0.995)
-_LEAST_VALIDATION = 200  # held-out documents
-_ALLOWED_LOSS = 0.001  # of accuracy, from not encoding the documents that words are sure of
+_LEAST_VALIDATION = 200  # held-out documents. With fewer, every stage is kept
+_ALLOWED_LOSS = 0.001  # of accuracy, from not passing on the documents that a gate lets through
 
 
-class Validated(NamedTuple):
-    """The rankers, each with its candidates for the held-out documents if there were any."""
+class Verdict(NamedTuple):
+    """Whether a later stage is kept."""
 
+    kept: bool
+    accuracies: tuple[float, float] | None  # with it and without, if enough was held out
+
+    def describe(self, stage: str, prepared: Prepared | None, basis: str) -> str:
+        title = f"the {stage} {prepared.name}" if prepared else f"the stage {stage}"
+        note = f"{'Added' if self.kept else 'Left out'} {title}."
+        if not self.accuracies:
+            return note
+        share = "{:.1%} of the best guesses were right with it, {:.1%} without"
+        return f"{note} {basis}, {share.format(*self.accuracies)}."
+
+
+class _Fitted(NamedTuple):
+    """A stage's ranker, and its candidates for the held-out documents if there were any."""
+
+    stage: Stage
+    ranker: Ranker
+    held: Validation | None
+
+
+class Cascade(NamedTuple):
+    stages: tuple[Stage, ...]  # those that are kept
     rankers: tuple[Ranker, ...]
-    held: tuple[Validation, ...]
-
-    def words_alone(self) -> Validated:
-        return Validated(self.rankers[:1], self.held[:1])
-
-    def is_telling(self) -> bool:
-        """Return whether enough was held out to judge by. If not, meaning gets the doubt."""
-        return bool(self.held) and len(self.held[0].documents) >= _LEAST_VALIDATION
-
-    def right(self, stage: int) -> np.ndarray:
-        """Return whether one ranker's best candidate is right, for each held-out document."""
-        scored, correct, *_ = self.held[stage]
-        return correct[scored.best(self.rankers[stage].confidences(scored))]
-
-    def certainty(self, stage: int) -> np.ndarray:
-        ranker, scored = self.rankers[stage], self.held[stage].scored
-        return ranker.certainty(scored.indptr, ranker.confidences(scored))
-
-    def brier_score(self, stage: int) -> float:
-        """Return the mean over documents of the confidences' summed squared errors.
-
-        A document whose candidates are all wrong also counts the 1 that its leaf should have had.
-        """
-        scored, correct, *_ = self.held[stage]
-        errors = np.square(self.rankers[stage].confidences(scored) - correct).sum()
-        missed = ~np.logical_or.reduceat(correct, scored.indptr[:-1])
-        return float(errors + missed.sum()) / len(missed)
+    verdicts: dict[str, Verdict]  # by the name of each later stage, kept or not
+    curve: PrecisionCurve | None
 
 
-def fit_rankers(
-    data: TrainingSet, results: Iterable[Sequence[Validation]], at_least_one: bool
-) -> Validated:
-    """Return the rankers fitted on `results`: what `stages.validate` gave for each fold."""
-    held = tuple(map(Validation.pooled, zip(*results, strict=True)))
-    rankers = stages.prior_rankers(data)
-    with threadpool_limits(1, "blas"):  # or the weights' rounding would depend on the cores
-        for stage, part in enumerate(held):
-            rankers[stage] = stages.calibrate(data, rankers[stage], part, at_least_one)
-    if len(rankers) > 1:
-        rankers[0] = replace(rankers[0], sure=_gate(Validated(tuple(rankers), held)))
-    return Validated(tuple(rankers), held)
+def fit_cascade(
+    data: TrainingSet,
+    results: Iterable[Sequence[Validation]],
+    at_least_one: bool,
+    least_gains: Mapping[str, float] | None = None,
+) -> Cascade:
+    """Return the rankers fitted on `results`: what `validate` gave for each fold."""
+    pooled = list(map(Validation.pooled, zip(*results, strict=True)))
+    kept: list[_Fitted] = []
+    verdicts = {}
+    for at, stage in enumerate(data.recipe.stages):
+        ranker, held = starting_ranker(data, [*(each.stage for each in kept), stage]), None
+        if pooled:
+            measured = starting_ranker(data, data.recipe.stages[: at + 1]).signals
+            held = pooled[at].with_columns([measured.index(name) for name in ranker.signals])
+            with threadpool_limits(1, "blas"):  # or the weights' rounding would depend on the cores
+                ranker = calibrate(data, ranker, held, at_least_one)
+        fitted = _Fitted(stage, ranker, held)
+        if kept:
+            least = (least_gains or {}).get(stage.name, LEAST_GAIN)
+            verdicts[stage.name], gate = _judged(kept[-1], fitted, data, least)
+            if not verdicts[stage.name].kept:
+                continue
+            kept[-1] = kept[-1]._replace(ranker=replace(kept[-1].ranker, gate=gate))
+        kept.append(fitted)
+    stages, rankers, _ = zip(*kept, strict=True)
+    return Cascade(stages, rankers, verdicts, _precision_curve(data, kept, at_least_one))
 
 
-def precision_curve(
-    data: TrainingSet, validated: Validated, at_least_one: bool
+def _judged(
+    before: _Fitted, after: _Fitted, data: TrainingSet, least_gain: float
+) -> tuple[Verdict, float]:
+    """Return the verdict on a stage, and the lowest gate above which it corrects little."""
+    if not before.held or not after.held or len(after.held.documents) < _LEAST_VALIDATION:
+        return Verdict(True, None), _GATES[-1]
+    was_right, is_right = before.held.right(before.ranker), after.held.right(after.ranker)
+    # The constant keeps a problem that is already solved from showing a large gain.
+    old, new = before.held.brier_score(before.ranker), after.held.brier_score(after.ranker)
+    kept = not data.recipe.is_optional(after.stage) or 1 - (new + 0.02) / (old + 0.02) >= least_gain
+    gains, certainty = is_right.astype(int) - was_right, before.held.certainty(before.ranker)
+    cheap = (g for g in _GATES if gains[certainty >= g].sum() <= _ALLOWED_LOSS * len(gains))
+    return Verdict(kept, (float(is_right.mean()), float(was_right.mean()))), next(cheap, 1.0)
+
+
+def _precision_curve(
+    data: TrainingSet, stages: Sequence[_Fitted], at_least_one: bool
 ) -> PrecisionCurve | None:
-    """Return how the held-out documents fared, each with the ranker that would answer it."""
-    if not validated.held:
+    """Return how the held-out documents fared, each with the stage that would answer it."""
+    if not (first := stages[0].held):
         return None
-    task, documents = data.task, validated.held[0].documents
-    truth, last = task.labels[documents], validated.rankers[-1]
-    confidences, right = np.zeros((2, len(documents)))
-    waiting = np.ones(len(documents), bool)
-    for stage, (ranker, (scored, *_)) in enumerate(zip(*validated, strict=True)):
-        found = CSR.of(scored.indptr, scored.nodes, ranker.confidences(scored)).ranked()
-        given = last.labels(found, task.example_counts, at_least_one)
+    task, last = data.task, stages[-1].ranker
+    truth, waiting = task.labels[first.documents], np.ones(len(first.documents), bool)
+    confidences, right = np.zeros((2, len(waiting)))
+    for _, ranker, held in stages:
+        assert held
+        given = last.labels(ranker.ranked(held.scored), task.example_counts, at_least_one)
         confidences[waiting] = least_confidences(given)[waiting]
         right[waiting] = ((given.indicator(task.tree.size) != truth).sum(axis=1) == 0)[waiting]
-        waiting &= validated.certainty(stage) < ranker.sure
-    return PrecisionCurve.of(confidences, right, stages.held_weights(data, validated.held[0]))
-
-
-def _gate(validated: Validated) -> float:
-    """Return the lowest certainty from which meaning would correct hardly any answer."""
-    if not validated.is_telling():
-        return _GATES[-1]
-    gains, certainty = validated.right(1).astype(int) - validated.right(0), validated.certainty(0)
-    cheap = (
-        gate for gate in _GATES if gains[certainty >= gate].sum() <= _ALLOWED_LOSS * len(gains)
-    )
-    return next(cheap, 1.0)
+        waiting &= held.certainty(ranker) < ranker.gate
+    return PrecisionCurve.of(confidences, right, held_weights(data, first))

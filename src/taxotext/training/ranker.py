@@ -1,18 +1,17 @@
 """Fitting the ranker, on candidates for documents that the scorers were not trained on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
 from taxotext.model.ranking import Ranker, Scored
-from taxotext.scorers import ENCODER, scorer_class
-from taxotext.training.priors import MEANING, WORDS
-from taxotext.training.recipes import Recipe
+from taxotext.recipes import Stage
+from taxotext.scorers import scorer_class
 
-# The prior's precision is 1 and this much, which fades as validation outgrows _TRUSTED documents.
-_PULL, _TRUSTED = 30.0, 1000
+# The L2 penalty towards the prior is 1, plus an extra part that halves at so many documents.
+_EXTRA_L2_TO_PRIOR, _HALVING_DOCUMENTS = 30.0, 1000
 _SCALE_VARIANCE = 0.05  # all the weights may grow or shrink together more freely than apart
 # Fewer held-out documents show mostly what holding one out does to a tiny training set.
 _LEAST_DOCUMENTS = 25
@@ -22,24 +21,25 @@ _MOST_STEPS = 50
 _CUTOFFS = {"linear": 0.05, "centroids": 0.6}
 
 
-def prior_ranker(recipe: Recipe, multilabel: bool, ignored: Iterable[str] = ()) -> Ranker:
-    """Return the ranker that fitting starts from, and stays near while documents are few."""
-    prior, ignored = (
-        MEANING if ENCODER in recipe.scorers else WORDS,
-        {*ignored, *recipe.ignored_signals},
-    )
-    every = (name for scorer in recipe.scorers for name in scorer_class(scorer).signals)
+def prior_ranker(stages: Sequence[Stage], multilabel: bool, ignored: Iterable[str] = ()) -> Ranker:
+    """Return the last stage's ranker at its prior, near which it stays with few documents."""
+    prior, proposers = stages[-1].prior, tuple(name for each in stages for name in each.proposers)
+    assert prior
+    ignored = {*ignored, *(name for each in stages for name in each.ignored_signals)}
+    scorers = (scorer_class(name) for each in stages for name in each.scorers)
+    every = (name for scorer in scorers for name in scorer.signals)
     signals = tuple(name for name in every if name not in ignored)
     own, shared = ([table.get(name, 0.0) for name in signals] for table in prior[:2])
     weights = np.append(own, np.append(shared, prior.constant) * (-1 if multilabel else 1))
     floors = {name: floor for name, floor in sorted(prior.floors.items()) if name in signals}
     cutoffs = {} if multilabel else _CUTOFFS
-    return Ranker(recipe.proposers, signals, weights, multilabel, floors, cutoffs=cutoffs)
+    return Ranker(proposers, signals, weights, multilabel, floors, cutoffs=cutoffs)
 
 
 def prior_precision(prior: np.ndarray, evidence: float) -> np.ndarray:
     """Return the inverse covariance of the normal prior, given the documents' total weight."""
-    variances = np.full(len(prior), 1 / (1 + _PULL / (1 + (evidence / _TRUSTED) ** 2)))
+    extra = _EXTRA_L2_TO_PRIOR / (1 + (evidence / _HALVING_DOCUMENTS) ** 2)
+    variances = np.full(len(prior), 1 / (1 + extra))
     variances[-1] = 1
     return np.linalg.inv(np.diag(variances) + _SCALE_VARIANCE * np.outer(prior, prior))
 
@@ -130,8 +130,10 @@ def _log(chances: np.ndarray) -> np.ndarray:
 def size_weights(sizes_met: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Return weights that make validation documents resemble the training set in leaf size.
 
-    A leaf's only document is never held out, so validation alone would favour large leaves. Each
-    argument has a number for each document: the training documents of its smallest leaf.
+    A leaf with no text of its own cannot be answered without its only example, so validation
+    alone would favour large leaves.
+
+    Each argument has a number for each document: the training documents of its smallest leaf.
     """
     bands, wanted = (np.log2(each.clip(1, 8)).astype(int) for each in (sizes_met, sizes))
     # The added counts keep the weights near 1 while documents are few.

@@ -3,14 +3,14 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
-from itertools import takewhile
-from typing import IO
+from functools import cache, partial
+from itertools import islice
+from typing import IO, Any
 from zipfile import ZipFile
 
 from taxotext.errors import InputError
 from taxotext.io.streams import BLOCK_BYTES, Stream, blaming
-from taxotext.io.tables.cells import Filled, Merge, whole
+from taxotext.io.tables.cells import Filled, Formatted, Merge, whole
 from taxotext.io.tables.header import HEADER_WITHIN, Cells, InputTable, find_header, from_grid, keys
 from taxotext.limits import EXCEL_ROWS
 from taxotext.taxonomy.labels import fold
@@ -29,7 +29,7 @@ def read_excel(stream: Stream, wanted: Sequence[str]) -> InputTable:
     ):
         is_xlsx = stream.head.startswith(b"PK") and _is_xlsx(ZipFile(file))
         file.seek(0)
-        sheets = _xlsx_sheets(file) if is_xlsx else _other_sheets(file, stream.head)
+        sheets = _sheets(file, stream.head, is_xlsx)
         name, header = _choose(stream, sheets, wanted)
         filled, merges = sheets[name][1](EXCEL_ROWS)
     stream.notes.append(f"Read the sheet {name!r} of {stream.name}.")
@@ -89,34 +89,33 @@ def _is_xlsx(archive: ZipFile) -> bool:
         return b"spreadsheetml/2006/main" in xml.read(BLOCK_BYTES)
 
 
-def _xlsx_sheets(file: IO[bytes]) -> Sheets:
-    from taxotext.io.tables.xlsx import Book
+def _sheets(file: IO[bytes], head: bytes, is_xlsx: bool) -> Sheets:
+    """Open a workbook of any kind. Only the usual .xlsx has its number formats read."""
+    from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
-    book = Book(file)
-    return {
-        sheet.title: (sheet.sheet_state == "visible", partial(book.cells, sheet))
-        for sheet in book.wb.worksheets
-    }
+    from taxotext.io.tables.number_formats import NumberFormats
 
-
-def _other_sheets(file: IO[bytes], head: bytes) -> Sheets:
-    """Open an .xls, .xlsb, .ods or Strict .xlsx file."""
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
-
-    book = CalamineWorkbook.from_filelike(file)
+    book, formats = CalamineWorkbook.from_filelike(file), NumberFormats(file) if is_xlsx else None
     merges = b"opendocument" not in head[:200]  # calamine cannot tell those of ODS
+    sheet_named = cache(partial(book.get_sheet_by_name, load_merged_cells=merges))
+
+    def value(cell: Any) -> object:
+        return Formatted(cell.value, "") if type(cell) is CellError else whole(cell)
 
     def read(name: str, rows: int) -> tuple[Filled, list[Merge]]:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
-        if not sheet.start:
+        if formats and formats.is_mostly_empty(name):
+            return formats.applied(name, formats.values(name, rows)), []
+        if not (sheet := sheet_named(name)).start:
             return {}, []
         filled: Filled = {}
-        for number, cells in takewhile(lambda row: row[0] <= rows, enumerate(sheet.iter_rows(), 1)):
+        every: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+        for number, cells in enumerate(islice(every, rows), 1):
             placed = enumerate(cells, sheet.start[1] + 1)
-            if row := {column: whole(cell) for column, cell in placed if cell != ""}:
+            if row := {column: value(cell) for column, cell in placed if cell != ""}:
                 filled[number] = row
         ranges = sheet.merged_cell_ranges if merges else []
-        return filled, [(left + 1, top + 1, bottom + 1) for (top, left), (bottom, _) in ranges]
+        spans = [(left + 1, top + 1, bottom + 1) for (top, left), (bottom, _) in ranges]
+        return formats.applied(name, filled) if formats else filled, spans
 
     return {
         each.name: (each.visible == SheetVisibleEnum.Visible, partial(read, each.name))

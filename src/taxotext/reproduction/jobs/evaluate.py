@@ -1,64 +1,68 @@
 """The evaluate job: a cell's predictions, its scores, and its counts for each category."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 
-from taxotext._kernels.compilation import process_seconds
-from taxotext._kernels.csr import CSR
+from taxotext.clock import process_seconds
 from taxotext.evaluation.result import CUTOFFS, EvaluationResult
 from taxotext.evaluation.scores import Counts, by_category, scores
+from taxotext.features.batch import Batch
 from taxotext.io.tables.writing import open_writer, write_records
 from taxotext.linear.search import accepted
 from taxotext.model.conventions import Spellings
 from taxotext.model.file import load_model
 from taxotext.model.model import Model
 from taxotext.model.predictions import Predictions
-from taxotext.reproduction import store
+from taxotext.model.predictor import Predictor
+from taxotext.reproduction import prepared, store
 from taxotext.reproduction.sources import read_json, write_json
+from taxotext.taxonomy import ROOT
 
 _ROWS_AT_ONCE = 1 << 14
-_TIMED_SECONDS = 0.1  # a batch that takes less is predicted again
+_TIMED_SECONDS = 0.1  # a block that takes less is predicted again
+
+
+def timed[Result](work: Callable[[], Result]) -> tuple[Result, float, float]:
+    """Return the result of `work`, and the CPU seconds of its first run and of its quickest."""
+    runs: list[float] = []
+    while sum(runs[1:]) < _TIMED_SECONDS:
+        began, result = process_seconds(), work()
+        runs.append(process_seconds() - began)
+    return result, runs[0], min(runs)
 
 
 def predict_test(
-    model: Model, folder: Path, problem: store.Problem, threads: int, embedded: Path | None = None
-) -> tuple[EvaluationResult, float]:
-    """Return the result, and the CPU seconds that went from the test vectors to their labels.
+    model: Model, folder: Path, k: int = 0
+) -> tuple[EvaluationResult, dict[str, float]]:
+    """Return the result with `k` guesses, and the CPU seconds from the test vectors to labels.
 
-    A batch is charged its quickest run. The first always runs twice, since its first run also
-    loads the kernels and the model's pages, which can cost more than predicting.
+    A block is charged its quickest run after the first, which loads the kernels and the model's
+    pages, and encodes the texts that need it. The guesses are no part of the timing.
     """
-    answers: list[CSR] = []
-    seconds = 0.0
-    for batch in store.test_batches(folder, embedded, model):
-        runs: list[float] = []
-        cold = 0 if answers else 1
-        while sum(runs[cold:]) < _TIMED_SECONDS:
-            began = process_seconds()
-            given = model.predict(batch, threads=threads)
-            runs.append(process_seconds() - began)
-        answers.append(given)
-        seconds += min(runs)
-    return EvaluationResult.of(problem.truth, CSR.stack(answers)), seconds
+    predictor, answers, guesses = Predictor(model), [], []
+    seconds = {"predict_seconds": 0.0, "encode_test_seconds": 0.0}
 
+    def answer(batches: list[Batch]) -> list[Predictions]:
+        return [predictor.answers(predictor.search(batch)) for batch in batches]
 
-def with_guesses(
-    result: EvaluationResult, model: Model, folder: Path, threads: int, embedded: Path | None = None
-) -> EvaluationResult:
-    """Return `result` with what P@k and its kin need. This search is no part of the timing."""
-    batches = store.test_batches(folder, embedded, model)
-    guesses = CSR.stack([model.predict(batch, max(CUTOFFS), threads=threads) for batch in batches])
-    return replace(result, guesses=guesses.take(result.rows), trained_on=model.documents_under)
-
-
-def trained_leaves(problem: store.Problem) -> np.ndarray:
-    task = problem.task
-    used = np.unique(task.category[task.labels.indices])
-    return used[task.taxonomy.is_leaf[used]]
+    for documents in prepared.test_blocks(folder):
+        batches = list(predictor.batches(documents, k, 1))
+        for batch in batches:
+            _ = batch.vectors  # which it then keeps
+        given, first, quickest = timed(partial(answer, batches))
+        answers += given
+        guesses += [predictor.answers(predictor.search(batch, k), k) for batch in batches if k]
+        seconds["predict_seconds"] += quickest
+        seconds["encode_test_seconds"] += (first - quickest) * bool(model.encoder)
+    truth = prepared.key(folder).truth_for(model.multilabel)
+    joined = Predictions.joined(answers), Predictions.joined(guesses) if k else None
+    return EvaluationResult.of(truth, *joined, model.documents_under), seconds
 
 
 def comparable_scores(
@@ -86,21 +90,24 @@ def truth_checksum(result: EvaluationResult, leaves: np.ndarray | None) -> int:
     return zlib.crc32(np.concatenate(parts).tobytes())
 
 
+def write_answers(
+    path: Path, result: EvaluationResult, key: prepared.Key, leaves: np.ndarray | None
+) -> None:
+    answered = replace(result, guesses=None), key.numbers[result.rows], leaves
+    store.write(path, prepared.Answered(*answered))
+
+
 def evaluate(
     folder: Path,
-    task_file: Path,
     model_file: Path,
     record: Path,
     scored: str,
     outputs: Mapping[str, Path],
-    threads: int,
     zero_division: int = 0,
-    embedded: Path | None = None,
 ) -> None:
-    model, problem = load_model(model_file), store.read_problem(task_file)
-    result, seconds = predict_test(model, folder, problem, threads, embedded)
-    result = with_guesses(result, model, folder, threads, embedded)
-    categories = trained_leaves(problem) if scored == "leaves" else None
+    model, key = load_model(model_file), prepared.key(folder)
+    result, seconds = predict_test(model, folder, max(CUTOFFS))
+    categories = key.leaves if scored == "leaves" else None
     metrics: dict[str, float] = comparable_scores(result, categories, zero_division)
     metrics["standard_macro_f1"] = comparable_scores(result, categories, 0, False)["macro_f1"]
 
@@ -111,10 +118,10 @@ def evaluate(
         add("labelled", comparable_scores(result.take(labelled), categories, zero_division, False))
     if categories is not None and not result.taxonomy.is_leaf[result.truth.indices].all():
         add("topics", _over_all_topics(model, folder, result).averages(zero_division))
-    metrics |= {"n_train": problem.task.n_documents}
+    metrics |= {"n_train": int(key.trained_on[ROOT])}
     metrics |= {"truth_checksum": truth_checksum(result, categories)}
     metrics |= read_json(record)["metrics"]
-    metrics |= {"predict_seconds": seconds, "model_bytes": model_file.stat().st_size}
+    metrics |= seconds | {"model_bytes": model_file.stat().st_size}
 
     spelled = Spellings(model.taxonomy, model.style)
     columns = ["row", "labels", "confidences"]
@@ -131,7 +138,7 @@ def evaluate(
                 [dict(zip(columns, (row + 1, *answer), strict=True)) for row, answer in rows],
             )
     write_records(outputs["categories"], by_category(result, model.documents_under, zero_division))
-    store.write(outputs["answers"], "answers", store.lists("answers", result.answers))
+    write_answers(outputs["answers"], result, key, categories)
     write_json(outputs["metrics"], metrics)
 
 
@@ -140,9 +147,11 @@ def _over_all_topics(model: Model, folder: Path, result: EvaluationResult) -> Co
     taxonomy, predicted = result.taxonomy, result.taxonomy.closure(result.predicted)
     if model.multilabel and not model.rankers:
         blocks = []
-        for vectors in store.test_blocks(folder):
-            documents, nodes, logs = accepted(model.tree, model.weights, vectors)
-            blocks.append(CSR.from_entries(vectors.size, documents, model.category[nodes], logs))
-        predicted = CSR.stack(blocks).distinct().take(result.rows).indicator(taxonomy.size)
+        for vectors in map(model.featurizer.transform, prepared.test_blocks(folder)):
+            documents, nodes, _ = accepted(model.linear.tree, model.weights, vectors)
+            shown = nodes < model.tree.size  # and not hidden
+            marks = np.ones(shown.sum(), bool), (documents[shown], model.category[nodes[shown]])
+            blocks.append(sparse.csr_array(marks, shape=(vectors.size, taxonomy.size)))
+        predicted = sparse.vstack(blocks, format="csr")[result.rows]
     topics = np.flatnonzero(model.documents_under)[1:]
     return Counts.of(taxonomy.closure(result.truth), predicted).only(topics)

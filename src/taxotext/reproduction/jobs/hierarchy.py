@@ -1,41 +1,39 @@
-"""The hierarchy job: from labels as they were written to one labelling's task."""
+"""The hierarchy job: read a corpus, and place its labels in the taxonomy."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from taxotext.dataset import Dataset
+import numpy as np
+
+from taxotext.datasets.catalog import open_corpus, training_data
 from taxotext.evaluation.result import Truth
-from taxotext.model.file import read_columns, read_style, read_tree
 from taxotext.reproduction import store
-from taxotext.reproduction.sources import write_json
-from taxotext.taxonomy import ROOT
-from taxotext.training import pipeline, preparation
+from taxotext.reproduction.prepared import Key, Places
+from taxotext.reproduction.sources import files_of, write_json
+from taxotext.task import Task
+from taxotext.taxonomy import ROOT, Labels
 
 
-def build(
-    folder: Path, task_file: Path, outline: Path, first_label_only: bool = False, **options: Any
-) -> None:
-    with store.read(folder / "labels", "labels") as stored:
-        given = read_tree(stored)[0] if "names" in stored.metadata else None
-        style, columns = (
-            read_style(stored.metadata["style"]),
-            read_columns(stored.metadata["columns"]),
-        )
-        kinds = [
-            tuple(map(tuple, row[: 1 if first_label_only else None]))
-            for row in stored.metadata["labels"]
-        ]
-        train, test = (
-            [kinds[kind] for kind in stored.arrays[part].tolist()] for part in ("train", "test")
-        )
-        weights = store.read_sample_weight(stored, len(train))
-    task = preparation.build_task(Dataset([], train, weights=weights), given, **options)
-    style = pipeline.with_label_style(style, train, given)
-    truth = Truth.of(task.taxonomy, test, style, task.multilabel)
-    store.write_problem(task_file, store.Problem(task, style, columns, truth))
+def build(spec: Mapping[str, Any], status: Path, folder: Path, outline: Path, threads: int) -> None:
+    """Write the files that `prepared.py` reads, and the taxonomy's two top levels."""
+    corpus = open_corpus(spec, files_of(status), threads=threads)
+    data = training_data(spec, corpus)
+    places = Places(list(map(data.where, range(len(data.roles)))))
+    store.write(folder / "train", replace(data, where=places))
+    labels: list[Labels] = []
+    for number, block in enumerate(corpus.test_blocks()):
+        store.write(folder / f"test-{number:06}", block.documents)
+        labels += block.labels
+    truth = Truth.of(data.taxonomy, labels, data.style, multilabel=True)
+    task, used = Task.build(data.taxonomy, data.labels), np.unique(data.labels.indices)
+    numbers = np.arange(len(labels)) if corpus.held is None else corpus.held
+    counts, leaves = task.counts[: data.taxonomy.size], used[data.taxonomy.is_leaf[used]]
+    store.write(folder / "key", Key(truth, task.multilabel, numbers, counts, leaves))
     taxonomy = truth.taxonomy
     tops = {
         taxonomy.names[top]: [taxonomy.names[child] for child in taxonomy.children(top)]
         for top in taxonomy.children(ROOT)
     }
-    write_json(outline, {"categories": task.taxonomy.size - 1, "top_levels": tops})
+    write_json(outline, {"categories": data.taxonomy.size - 1, "top_levels": tops})

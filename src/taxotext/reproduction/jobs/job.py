@@ -13,13 +13,16 @@ from typing import Any
 
 from taxotext.errors import InputError
 from taxotext.process import collect_less_garbage, unwind_when_stopped
+from taxotext.recipes import Recipe
 from taxotext.reproduction.sources import read_json
 
 
-def settings_of(snakemake: Any) -> dict[str, Any]:
-    """Return a job's recipe as JSON: the one chosen from its grid, or else the config's."""
-    chosen = snakemake.input.choice
-    return read_json(chosen[0])["settings"] if chosen else snakemake.params.settings
+def recipe_of(snakemake: Any) -> Recipe:
+    """Return a job's recipe: the one chosen from its grid, or else the config's."""
+    chosen = snakemake.input.get("choice")
+    return Recipe.from_json(
+        read_json(chosen[0])["settings"] if chosen else snakemake.params.settings
+    )
 
 
 @contextmanager

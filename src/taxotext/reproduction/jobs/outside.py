@@ -10,8 +10,8 @@ from taxotext.datasets.catalog import open_corpus
 from taxotext.errors import InputError
 from taxotext.evaluation.outside import read_predictions
 from taxotext.io.tables.writing import write_records
-from taxotext.reproduction import store
-from taxotext.reproduction.jobs.evaluate import comparable_scores, trained_leaves, truth_checksum
+from taxotext.reproduction import prepared
+from taxotext.reproduction.jobs.evaluate import comparable_scores, truth_checksum, write_answers
 from taxotext.reproduction.sources import files_of, write_json
 
 
@@ -39,26 +39,21 @@ def score_outside(
     predictions: Path,
     spec: Mapping[str, Any],
     status: Path,
-    task_file: Path,
+    folder: Path,
     scored: str,
     outputs: Mapping[str, Path],
 ) -> None:
     """Write the scores and answers of a file, on the truth and categories of a run's own cells."""
-    corpus, problem = open_corpus(spec, files_of(status)), store.read_problem(task_file)
-    size = sum(map(len, corpus.test_blocks()))
+    corpus, key = open_corpus(spec, files_of(status)), prepared.key(folder)
     syntax = replace(corpus.layout.syntax, list_is=None)  # the corpus's guess is for its own files
-    sizes = problem.task.counts[: problem.task.taxonomy.size]
+    truth, size = key.truth_for(key.multilabel), len(key.numbers)
     result = read_predictions(
-        predictions, problem.truth, size, corpus.test_ids(), syntax, trained_on=sizes
+        predictions, truth, size, corpus.test_ids(), syntax, trained_on=key.trained_on
     )
     for note in result.notes:
         logging.getLogger("taxotext").warning(note)
-    leaves = trained_leaves(problem) if scored == "leaves" else None
+    leaves = key.leaves if scored == "leaves" else None
     metrics = comparable_scores(result, leaves)
     metrics |= {"standard_macro_f1": metrics["macro_f1"]}
     write_json(outputs["metrics"], metrics | {"truth_checksum": truth_checksum(result, leaves)})
-    # With the taxonomy, since it has grown by any labels that only this system gives.
-    taxonomy = result.taxonomy
-    arrays = store.lists("answers", result.answers)
-    arrays |= {"parent": taxonomy.parent, "child": taxonomy.child}
-    store.write(outputs["answers"], "answers", arrays, [taxonomy.names, taxonomy.titles])
+    write_answers(outputs["answers"], result, key, leaves)

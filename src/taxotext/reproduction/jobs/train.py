@@ -1,98 +1,56 @@
-"""The training jobs of a recipe with no ranker: a whole cell, one shard, or the gathering."""
+"""The train job: `fit` with the cache that other jobs filled, and a record of what it cost."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
-from taxotext.errors import InputError
-from taxotext.learners.tree_learner import Trained
-from taxotext.linear.weights import NO_LENGTH, Weights
+from taxotext.clock import process_seconds
+from taxotext.linear.weights import NO_LENGTH
 from taxotext.model.file import save_model
-from taxotext.reproduction import store
+from taxotext.model.model import Model
+from taxotext.recipes import Recipe
+from taxotext.reproduction.plan import modules_of
 from taxotext.reproduction.sources import write_json
-from taxotext.scorers.linear import fit_families, shard_parents
-from taxotext.task import Task
-from taxotext.training import pipeline
-from taxotext.training.recipes import Recipe
+from taxotext.training.cache import Cache
+from taxotext.training.data import TrainingData
+from taxotext.training.fitting import fit
 
 
 def train(
-    folder: Path,
-    task_file: Path,
-    negatives_file: Path,
-    shards: Sequence[Path],
-    recipe: Recipe,
-    model_file: Path,
-    record: Path,
-    threads: int,
+    data: TrainingData, recipe: Recipe, cache: Cache, output: Path, record: Path, threads: int
 ) -> None:
-    """Write the model, and a record of what it cost. With `shards`, only gather those."""
-    task, style, columns, _ = store.read_problem(task_file)
-    featurizer = store.read_featurizer(folder / "featurizer")
-    negatives, select_seconds = store.read_negatives(negatives_file, task)
-    if shards:
-        trained = _gathered(shards, task)
-    else:
-        vectors = store.read_vectors(folder / "train.vectors")
-        store.check_together(task, vectors.size)
-        trained = fit_families(recipe, task, vectors, negatives, threads)
-    model = pipeline.assemble(task, featurizer, trained.families, recipe, style)
-    save_model(replace(model, columns=columns), model_file)
-    # Only naive Bayes has a term in the document's length.
-    bayes = [family.scoring.length != NO_LENGTH for family in trained.families.values()]
-    costs = {"select_seconds": select_seconds, "naive_bayes_share": float(np.mean(bayes))}
-    write_record(record, task, negatives.counts(task), trained.seconds, costs)
+    for module in modules_of(recipe):  # before the clock starts
+        import_module(module)
+    began = process_seconds()
+    model = fit(data, recipe, cache, threads)
+    seconds = process_seconds() - began + cache.seconds.get("shards", 0)
+    save_model(model, output)
+    metrics = costs_of(model)
+    metrics["select_seconds"] += cache.seconds.get("negatives", 0)
+    if recipe.ranked:  # its final classifiers are only a part of the work
+        metrics |= {"train_seconds": seconds, "select_seconds": 0, "encoder": bool(model.encoder)}
+        metrics["encode_seconds"] = cache.seconds.get("stages", 0)
+    assert model.linear.costs
+    by_parent = model.linear.costs.seconds.round(7).tolist()
+    write_json(record, {"metrics": metrics, "seconds_by_parent": by_parent})
 
 
-def write_record(
-    path: Path, task: Task, negatives: np.ndarray, seconds: np.ndarray, costs: dict[str, float]
-) -> None:
-    """`negatives` counts each node's, and `seconds` is by parent."""
-    metrics = costs | {
-        "mean_negatives": float(negatives[1:][task.counts[1:] > 0].mean()),
+def choices(model: Model) -> np.ndarray:
+    """Return how many children with training documents each node of the linear scorer has."""
+    tree, trained = model.linear.tree, model.weights.trained
+    return np.bincount(tree.parent, trained[tree.child], tree.size)
+
+
+def costs_of(model: Model) -> dict[str, float]:
+    """Return what the linear classifiers of a model that has just been trained cost."""
+    assert model.linear.costs
+    negatives, select_seconds, seconds = model.linear.costs
+    # Only naive Bayes has a term in the document's length. An only child's learner decides nothing.
+    bayes = model.weights.scoring[choices(model) > 1, 2] != NO_LENGTH
+    return {
+        "select_seconds": select_seconds,
         "train_seconds": float(seconds.sum()),
+        "mean_negatives": float(negatives[1:][model.linear.trained[1:]].mean()),
+        "naive_bayes_share": float(bayes.sum() / max(len(bayes), 1)),
     }
-    write_json(path, {"metrics": metrics, "seconds_by_parent": seconds.round(7).tolist()})
-
-
-def train_shard(
-    folder: Path,
-    task_file: Path,
-    negatives_file: Path,
-    recipe: Recipe,
-    shard: int,
-    count: int,
-    output: Path,
-    threads: int,
-) -> None:
-    task = store.read_problem(task_file).task
-    negatives, tree = store.read_negatives(negatives_file, task)[0], task.tree
-    lengths = store.read_lengths(folder / "train.vectors")
-    store.check_together(task, len(lengths))
-    parents = shard_parents(recipe, task, lengths, negatives, count)[shard]
-    children = np.flatnonzero(np.isin(tree.primary_parent[1:], parents)) + 1
-    wanted = np.zeros(task.n_documents, bool)
-    wanted[negatives.pools.take(np.unique(negatives.pool[parents])).indices] = True
-    for lists in (task.positives, negatives.extras):
-        wanted[lists.take(children).indices] = True
-    vectors = store.read_some_vectors(folder / "train.vectors", wanted)
-    trained = fit_families(recipe, task, vectors, negatives, threads, parents=parents)
-    arrays = Weights.assemble(tree, trained.families).arrays("weights")
-    metadata = {"parents": parents.tolist(), "documents": int(wanted.sum())}
-    store.write(output, "shard", arrays | {"seconds": trained.seconds}, metadata)
-
-
-def _gathered(shards: Sequence[Path], task: Task) -> Trained:
-    gathered = Trained({}, np.zeros(task.tree.size))
-    for shard in shards:
-        with store.read(shard, "shard") as stored:
-            weights = Weights.read(stored, "weights", task.tree)
-            gathered.families.update(
-                {parent: weights.family(task.tree, parent) for parent in stored.metadata["parents"]}
-            )
-            gathered.seconds[:] += stored.array("seconds", np.float64, length=task.tree.size)
-    if sorted(gathered.families) != task.tree.families.tolist():
-        raise InputError(f"The shards in {shards[0].parent} do not fit together. Delete them.")
-    return gathered

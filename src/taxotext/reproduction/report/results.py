@@ -33,7 +33,7 @@ def _papers_own(datasets: list[str]) -> list[str]:
     return [dataset for dataset in (REUTERS, RCV1) if dataset in datasets]
 
 
-OUTLINE = "prepared/policies.json"
+OUTLINE = "prepared/all-labels.json"
 TESTS, ANALYSIS = "policies/significance.json", "tradeoff/analysis.json"
 COMPARED = "compare/significance.json"
 TABLES = {

@@ -19,7 +19,8 @@ from taxotext.errors import InputError
 from taxotext.features.batch import Batch
 from taxotext.io.taxonomy_file import read_taxonomy
 from taxotext.model.ranking import gather
-from taxotext.scorers import ENCODER
+from taxotext.recipes import ENCODER
+from taxotext.scorers.base import Request
 from taxotext.taxonomy import LabelSyntax
 
 MIXED = [*texts(198, seed=1, noise=0.5)[0], *SYNONYMS.values(), "", "zzz"]
@@ -80,12 +81,12 @@ def test_the_signals_are_those_of_plain_numpy(fitted):
 
     asked, weights = plain_vectors(test), scorer.rounded[0] * scorer.scales[0, :, None]
     expected = {
-        "meaning softmax": log_softmax(whiten(asked) @ weights.T, axis=1).clip(-15),
-        "meaning whitened centroid": whiten(asked) @ unit(means(whiten(vectors))).T,
-        "meaning whitened text": whiten(asked) @ whiten(own).T,
-        "meaning centroid": asked @ unit(means(vectors)).T,
-        "meaning text": asked @ own.T,
-        "meaning name": asked @ names.T,
+        "embedding softmax": log_softmax(whiten(asked) @ weights.T, axis=1).clip(-15),
+        "embedding whitened centroid": whiten(asked) @ unit(means(whiten(vectors))).T,
+        "embedding whitened text": whiten(asked) @ whiten(own).T,
+        "embedding centroid": asked @ unit(means(vectors)).T,
+        "embedding text": asked @ own.T,
+        "embedding name": asked @ names.T,
     }
     every = CSR.of(np.arange(31) * 6, np.tile(scorer.leaves, 30), np.ones(180))
     found = scorer.score(batch, gather(model.tree, [every], scorer.leaves[0]))
@@ -93,7 +94,9 @@ def test_the_signals_are_those_of_plain_numpy(fitted):
     for name, values in expected.items():  # the leaves' vectors are stored in 8 bits
         np.testing.assert_allclose(found[name].reshape(30, 6), values, atol=0.01, err_msg=name)
     best = scorer.leaves[np.argsort(-whiten(asked) @ weights.T)[:, :2]]
-    assert (np.sort(scorer.propose(batch, 2).indices.reshape(30, 2)) == np.sort(best)).all()
+    assert (
+        np.sort(scorer.propose(batch, Request(2)).likely.indices.reshape(30, 2)) == np.sort(best)
+    ).all()
 
     def loss(matrix):
         return -log_softmax(whiten(vectors) @ matrix.T, axis=1)[range(246), classes].mean()
@@ -109,7 +112,7 @@ def test_it_knows_words_that_training_never_used(fitted):
 
 def test_only_what_words_are_unsure_of_is_encoded(fitted, encoded):
     words_alone = HierarchicalClassifier(encoder="none").fit(*texts(240)).predict_top_k(MIXED, 1)
-    gate, found = fitted.model_.rankers[0].sure, fitted.predict_top_k(MIXED, 1)
+    gate, found = fitted.model_.rankers[0].gate, fitted.predict_top_k(MIXED, 1)
     unsure = [text for text, [(_, sure)] in zip(MIXED, words_alone, strict=True) if sure < gate]
     assert sorted(encoded) == sorted(unsure)
     assert 20 < len(unsure) < len(MIXED) - 20
@@ -153,7 +156,10 @@ def rare_words(count, related):
 
 @pytest.mark.parametrize("count", [600, 6000])
 @pytest.mark.parametrize("helps", [True, False])
-def test_auto_keeps_the_encoder_where_it_helps(count, helps, encoded, monkeypatch, tmp_path):
+def test_auto_keeps_the_encoder_where_it_helps(
+    count, helps, encoded, monkeypatch, tmp_path, caplog
+):
+    caplog.set_level("INFO", "taxotext")
     words, labels, vectors = rare_words(count, helps)
     known = {"[UNK]": np.full(16, 1e-3)} | vectors
     monkeypatch.setattr(tiny_encoder, "embeddings", lambda: known)
@@ -163,9 +169,9 @@ def test_auto_keeps_the_encoder_where_it_helps(count, helps, encoded, monkeypatc
         f"{text} {word}" for text, word in zip(texts(count, noise=0.6)[0], words, strict=True)
     ]
     model = HierarchicalClassifier().fit(documents, labels).model_
-    [note] = model.notes
+    [note] = [line for line in caplog.messages if "the encoder" in line]
     assert (model.encoder is not None) == helps
-    assert note.startswith("Added" if helps else "Chose words alone")
+    assert note.startswith("Added" if helps else "Left out")
     share = len(set(encoded) & set(documents)) / count
     assert share < 0.25 if count == 6000 and not helps else share == 1
     if count == 600:  # one that is named is kept

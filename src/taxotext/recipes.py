@@ -6,19 +6,22 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from taxotext import priors
 from taxotext.errors import InputError, nearest
 from taxotext.learners import LEARNERS, SCIKIT_LEARN, classifiers
 from taxotext.parameters import Parameter, choice, switch, text, whole
 from taxotext.policies import POLICIES
-from taxotext.scorers import ENCODER, LINEAR, SCORERS
 
 if TYPE_CHECKING:
     from taxotext.features.vectors import Vectors
     from taxotext.policies.negatives import Negatives
     from taxotext.task import Task
 
-# The values of the parameter `encoder` that are no encoder's name.
-BY_VALIDATION, WORDS_ALONE = "auto", "none"
+LINEAR = "linear"  # the scorer that every model has
+ENCODER = "encoder"
+# Two values of a stage's parameter. Any other keeps the stage, whatever validation shows.
+BY_VALIDATION, LEFT_OUT = "auto", "none"
+_SECOND_PARENTS_NEGATIVES = 10_000_000  # in a large DAG they would run to billions
 
 # The parameters that belong to no one learner or policy.
 GENERAL = {
@@ -26,7 +29,28 @@ GENERAL = {
     "search": choice("from-data", "threshold", "best"),
     "weighting": choice("ltc", "ltc-log2", "none"),
     "digits": switch(True),
+    "stop_leaves": switch(True),
 }
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Scorers, and a ranker that weighs their signals and those of the earlier stages.
+
+    A stage answers the documents that it is confident of, and passes the others on. Any after the
+    first has a parameter of its `name`, which leaves it out or has validation decide.
+    """
+
+    scorers: tuple[str, ...]  # lines of `SCORERS`
+    proposers: tuple[str, ...] = ()  # those of them whose leaves become candidates
+    prior: priors.Prior | None = None  # with none, there is no ranker: the linear search decides
+    ignored_signals: tuple[str, ...] = ()
+    # How much text it reads in about a quarter of a minute. More must earn its time.
+    cheap_characters: float = 2e6
+
+    @property
+    def name(self) -> str:
+        return self.scorers[0]
 
 
 @dataclass(frozen=True)
@@ -37,14 +61,11 @@ class Recipe:
     summary: str
     learner: str  # a line of `LEARNERS`
     fixed: Mapping[str, Any] = field(default_factory=dict)  # arguments that users cannot set
-    tree: str = "given"  # or "flat", or "clustered": with a hidden tree under each wide family
+    flat: bool = False  # every answer is a child of the root
     phrases: bool = False  # word pairs are terms too and, in short texts, so are words' beginnings
     category_texts: bool = False  # each leaf's own text is a document that is never held out
     hard_negatives: int = 0  # the leaves that each document is offered to, by nearest centroid
-    scorers: tuple[str, ...] = (LINEAR,)
-    # The scorers whose leaves a ranker orders. With none, the linear scorer's search decides.
-    proposers: tuple[str, ...] = ()
-    ignored_signals: tuple[str, ...] = ()
+    stages: tuple[Stage, ...] = (Stage((LINEAR,)),)
     size_weights: bool = False
     options: Mapping[str, Parameter] = field(default_factory=dict)  # its own parameters
 
@@ -78,8 +99,13 @@ class Recipe:
         return recipe
 
     def _chosen(self, policy: str, language: str | None, values: Mapping[str, Any]) -> Recipe:
-        scorers = self.scorers + ("examples",) * bool(values.get("keep_examples"))
-        chosen = replace(self, scorers=scorers, policy=policy, language=language, values=values)
+        first, *later = self.stages
+        examples = ("examples",) * bool(values.get("keep_examples"))
+        stages = (
+            replace(first, scorers=first.scorers + examples),
+            *(stage for stage in later if values[stage.name].lower() != LEFT_OUT),
+        )
+        chosen = replace(self, stages=stages, policy=policy, language=language, values=values)
         return chosen._with_classifier() if self.learner == SCIKIT_LEARN else chosen
 
     def _with_classifier(self) -> Recipe:
@@ -90,37 +116,44 @@ class Recipe:
         values = classifiers.changed(classifier) | others
         return replace(self, fixed={"classifier": classifier}, values=values)
 
-    def with_encoder(self) -> Recipe:
-        """Return the recipe with the encoder's scorer, which only training can decide to add."""
-        return replace(self, scorers=(*self.scorers, ENCODER), proposers=(*self.proposers, ENCODER))
+    def with_defaults(self) -> Recipe:
+        """Return the recipe with the same stages, and every other choice at its default."""
+        later = self.stages[1:]
+        plain = Recipe.resolve(self.name, given={s.name: self.values[s.name] for s in later})
+        return replace(plain, stages=(plain.stages[0], *later))
+
+    def is_optional(self, stage: Stage) -> bool:
+        """Return whether validation decides if the model gets this stage."""
+        return self.values.get(stage.name, "").lower() == BY_VALIDATION
+
+    @property
+    def approximates(self) -> bool:
+        """Whether a wide family gets a hidden tree, and a large DAG a sample of its negatives."""
+        return self.policy == "siblings" and self.values.get("hidden_tree", False)
 
     @property
     def ranked(self) -> bool:
         """Whether a ranker, fitted by validation, decides and gives the confidences."""
-        return bool(self.proposers)
+        return self.stages[0].prior is not None
 
     @property
     def parameters(self) -> dict[str, Parameter]:
-        """The parameters that users may set: the learner's, and the recipe's own."""
+        """The parameters that users may set: the learner's, the stages' and the recipe's own."""
         declared = LEARNERS[self.learner].parameters
         free = {name: each for name, each in declared.items() if name not in self.fixed}
-        return free | dict(self.options)
+        stages = {stage.name: text(BY_VALIDATION) for stage in self.stages[1:]}
+        return free | stages | dict(self.options)
 
     @property
     def weighting(self) -> str | None:
         return None if self.values["weighting"] == "none" else self.values["weighting"]
 
-    @property
-    def modules(self) -> list[str]:
-        """The modules that training loads by name."""
-        names = self.with_encoder().scorers if "encoder" in self.options else self.scorers
-        scorers = (SCORERS[name].partition(":")[0] for name in names)
-        return [LEARNERS[self.learner].module, POLICIES[self.policy].module, *scorers]
-
     def select_negatives(self, task: Task, vectors: Vectors, threads: int) -> Negatives:
         """Return the negatives that the policy chooses."""
         policy = POLICIES[self.policy]
         given = {name: self.values[name] for name in policy.parameters}
+        if self.approximates:
+            given["budget"] = _SECOND_PARENTS_NEGATIVES
         return policy.load().select(task, vectors, threads, **given)
 
     @property
@@ -139,54 +172,39 @@ class Recipe:
         return named | dict(self.values)
 
 
+_HIDDEN_TREE = {"hidden_tree": switch(True)}
+
 # docs/methods.md describes it.
 AUTO = Recipe(
     "auto",
     "the most accurate, and calibrated",
     "svm",
     fixed={"loss": "squared-hinge", "prune": 0.1, "term_weights": True, "tolerance": 0.15},
-    tree="clustered",
     phrases=True,
     category_texts=True,
     hard_negatives=10,
-    scorers=(LINEAR, "centroids", "names", "sizes", "vocabulary"),
-    proposers=(LINEAR, "centroids"),
+    stages=(
+        Stage(
+            scorers=(LINEAR, "centroids", "names", "sizes", "vocabulary"),
+            proposers=(LINEAR, "centroids"),
+            prior=priors.WORDS,
+        ),
+        Stage(scorers=(ENCODER,), proposers=(ENCODER,), prior=priors.ENCODER),
+    ),
     size_weights=True,
-    options={"keep_examples": switch(False), "encoder": text(BY_VALIDATION)},
+    options={"keep_examples": switch(False)} | _HIDDEN_TREE,
 )
 
 RECIPES = {
     "auto": AUTO,
-    # Each learner alone on the given tree, as in the papers' cells.
+    # Each learner alone, as in the papers' cells.
     **{
-        name: Recipe(name, method.summary, name)
+        name: Recipe(name, method.summary, name, options=_HIDDEN_TREE if name == "svm" else {})
         for name, method in LEARNERS.items()
         if name != SCIKIT_LEARN
     },
-    # The workflow trains a cell's families itself, on the given tree as it is.
-    "svm": Recipe("svm", LEARNERS["svm"].summary, "svm", tree="clustered"),
-    "flat": Recipe("flat", "one-vs-rest SVMs that ignore the hierarchy", "svm", tree="flat"),
+    "flat": Recipe("flat", "one-vs-rest SVMs that ignore the hierarchy", "svm", flat=True),
 }
-
-
-def ablations(whole: Recipe) -> dict[str, Recipe]:
-    """Return `whole`, a resolved `auto`, with each of its parts taken out in turn."""
-
-    def without(scorer: str) -> Recipe:
-        return replace(whole, scorers=tuple(name for name in whole.scorers if name != scorer))
-
-    return {
-        "word pairs": replace(whole, phrases=False),
-        "term weights": replace(whole, fixed={**whole.fixed, "term_weights": False}),
-        "hard negatives": replace(whole, hard_negatives=0),
-        "the shortlist": replace(whole, proposers=(LINEAR,)),
-        "centroid signals": replace(
-            whole, ignored_signals=("centroid", "log centroid", "log path centroids")
-        ),
-        "category texts": replace(without("names"), category_texts=False),
-        "sizes and depth": without("sizes"),
-        "size weights": replace(whole, size_weights=False),
-    }
 
 
 def _unresolved(learner: Any) -> Recipe:

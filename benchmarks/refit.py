@@ -1,0 +1,163 @@
+"""Refit the rankers' priors: `python benchmarks/refit.py` rewrites `src/taxotext/priors.py`.
+
+It draws small training sets from the mirror's training files, scores other rows of those files,
+and finds the one set of weights that fits them all best. It reads no test file.
+"""
+
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from measure import PROJECT, THREADS, corpus
+from scipy import optimize
+from threadpoolctl import threadpool_limits
+
+from taxotext import priors
+from taxotext.dataset import Dataset
+from taxotext.encoders.encoder import Encoder
+from taxotext.encoders.sources import DEFAULT, open_encoder
+from taxotext.recipes import ENCODER, Recipe
+from taxotext.scorers.encoder import embedded
+from taxotext.taxonomy import Taxonomy
+from taxotext.training.cache import Cache
+from taxotext.training.data import TrainingData
+from taxotext.training.fitting import training_set
+from taxotext.training.split import Fold
+from taxotext.training.validation import Validation, starting_ranker, validate
+
+CORPORA = ["banking77", "clinc150", "hwu64", "naics2022", "onet-soc", "uscode"]
+_OVERLAPS = {"massive": "hwu64"}  # they share texts
+# How many leaves a sample has, and how many training rows for each on average.
+_SHAPES = [
+    *((3, 2), (3, 10), (6, 1), (6, 5), (20, 0), (20, 1), (20, 3), (20, 10)),
+    *((60, 0), (60, 2), (60, 5), (60, 20), (400, 0), (400, 1), (400, 3), (400, 10)),
+]
+_HELD = 300  # rows that each sample is scored on, at most
+_L2 = 0.01  # from 0.0003 to here, the loss on a corpus that is left out stays within 0.001
+_NAMES = "WORDS", "ENCODER"  # in priors.py, by stage
+
+
+class _Remembering(Encoder):
+    """Encodes each text once, however many samples have it."""
+
+    def __init__(self):
+        super().__init__(*open_encoder(DEFAULT).__reduce__()[1])
+        self.known = {}
+
+    def encode(self, texts, threads=1, progress=None):
+        new = [text for text in texts if text not in self.known]
+        self.known.update(zip(new, super().encode(new, threads), strict=True))
+        return np.array([self.known[text] for text in texts])
+
+
+def _sample(whole, n_leaves, rows_a_leaf, random):
+    """Return rows of some neighbouring leaves, of which the last are held out, and how many."""
+    taxonomy, leaf_of = whole.taxonomy, whole.labels.indices
+    nodes = np.array(taxonomy.preorder())
+    leaves = nodes[taxonomy.is_leaf[nodes] & np.isin(nodes, leaf_of)]
+    # One in three, so that some are alike and some are not.
+    stretch = np.roll(leaves, -random.integers(len(leaves)))[: 3 * n_leaves]
+    leaves = random.permutation(stretch)[:n_leaves]
+    rows = random.permutation(np.flatnonzero(np.isin(leaf_of, leaves)))
+    held = min(_HELD, len(rows) // 3)
+    rows = rows[: rows_a_leaf * len(leaves) + held]
+    paths = {leaf: taxonomy.titled_path(leaf) for leaf in leaves.tolist()}
+    small = Taxonomy.from_paths(paths.values())
+    described = {small.find(path): taxonomy.description(leaf) for leaf, path in paths.items()}
+    small.descriptions = [described.get(node, "") for node in range(small.size)]
+    texts, labels = whole.take(rows).documents, [(paths[leaf],) for leaf in leaf_of[rows]]
+    return TrainingData.of(Dataset(texts, labels), small), held
+
+
+@cache
+def samples(name):
+    """Return, for each sample and stage, the held-out candidates and the names of their signals."""
+    opened, recipe, encoder = corpus(name), Recipe.resolve(), _Remembering()
+    whole = TrainingData.of(opened.train, opened.taxonomy)
+    whole = whole.take(np.flatnonzero(np.diff(whole.labels.indptr) == 1))
+    found, random = [], np.random.default_rng(0)
+    for shape in _SHAPES:
+        data, held = _sample(whole, *shape, random)
+        if not held:
+            continue
+        prepared = embedded(encoder, *data.rows_for(recipe), THREADS, lambda share: None)
+        ready, _ = training_set(data, recipe, Cache(stages={ENCODER: prepared}), THREADS)
+        rows = np.arange(len(data.roles) - held, len(data.roles))
+        results = validate(ready, Fold(np.delete(np.arange(ready.task.n_documents), rows), rows))
+        signals = (starting_ranker(ready, recipe.stages[: at + 1]).signals for at in range(2))
+        found.append([*zip(results, signals, strict=True)])
+    print(f"{name}: {len(found)} samples", file=sys.stderr, flush=True)
+    return found
+
+
+def _loss(prior, parts):
+    """Return the log loss of the prior's weights as a function, with its gradient.
+
+    Each sample counts alike.
+    """
+    names = [*dict.fromkeys([*prior.own, *prior.shared])]
+    held = [each.with_columns([signals.index(name) for name in names]) for each, signals in parts]
+    scored, correct, *_ = Validation.pooled(held)
+    weight = np.concatenate([np.full(len(h.documents), 1 / len(h.documents)) for h in held])
+    own, firsts, rows = scored.signals[:, : len(prior.own)], scored.indptr[:-1], scored.row_ids()
+    maxima = scored.maxima()[:, [names.index(name) for name in prior.shared]]
+    shared = np.column_stack([maxima, np.ones(len(firsts))])
+    missed = ~np.logical_or.reduceat(correct, firsts)
+
+    def loss(weights):
+        logits, none = own @ weights[: own.shape[1]], shared @ weights[own.shape[1] :]
+        total = np.logaddexp(np.logaddexp.reduceat(logits, firsts), none)
+        truth = np.add.reduceat(logits * correct, firsts) + none * missed
+        by_own = (weight[rows] * (np.exp(logits - total[rows]) - correct)) @ own
+        by_shared = (weight * (np.exp(none - total) - missed)) @ shared
+        return weight @ (total - truth), np.append(by_own, by_shared)
+
+    return loss
+
+
+def _best_fit(prior, parts):
+    """Return the prior with new weights. A candidate's own cannot count against it."""
+    loss, bounds = _loss(prior, parts), [(0, None)] * len(prior.own)
+    bounds += [(None, None)] * (len(prior.shared) + 1)
+
+    def penalised(weights):
+        value, gradient = loss(weights)
+        return value + _L2 / 2 * weights @ weights, gradient + _L2 * weights
+
+    with threadpool_limits(1):  # on such thin matrices, threads mostly wait
+        found = optimize.minimize(
+            penalised, np.zeros(len(bounds)), method="SLSQP", jac=True, bounds=bounds
+        )
+    values = iter(found.x.round(2).tolist())
+    own, shared = ({name: next(values) for name in table} for table in prior[:2])
+    return prior._replace(own=own, shared=shared, constant=next(values))
+
+
+@cache
+def refitted(without=None):
+    """Return each stage's prior, from every corpus but the one named."""
+    parts = [sample for name in CORPORA if name != without for sample in samples(name)]
+    stages = zip(_NAMES, zip(*parts, strict=True), strict=True)
+    return [_best_fit(getattr(priors, name), each) for name, each in stages]
+
+
+def leaving_out(recipe, name):
+    """Return the recipe with priors that have not seen the corpus `name`, or a variant of it."""
+    name = next((each for each in CORPORA if name.startswith(each)), name)
+    name = _OVERLAPS.get(name.partition("-")[0], name)
+    if name not in CORPORA:
+        return recipe
+    stages = zip(recipe.stages, refitted(name), strict=False)
+    return replace(recipe, stages=tuple(replace(stage, prior=prior) for stage, prior in stages))
+
+
+if __name__ == "__main__":
+    path = PROJECT / "src/taxotext/priors.py"
+    text = path.read_text()
+    for name, prior in zip(_NAMES, refitted(), strict=True):
+        text = re.sub(rf"(?ms)^{name} = Prior\(.*?^\)", f"{name} = {prior!r}", text)
+    path.write_text(text)
+    subprocess.run([sys.executable, "-m", "ruff", "format", "--quiet", path], check=True)

@@ -1,0 +1,122 @@
+"""What every front hands to `fit`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from taxotext._kernels.csr import CSR
+from taxotext.dataset import Dataset, Documents, take
+from taxotext.errors import InputError
+from taxotext.features.duplicates import equal_rows, near_duplicate_groups
+from taxotext.model.conventions import Columns, LabelStyle
+from taxotext.recipes import Recipe
+from taxotext.sample_weight import relative
+from taxotext.task import Role, Task
+from taxotext.taxonomy import Taxonomy
+from taxotext.taxonomy.guesses import settle_lists
+from taxotext.training.matching import matched_style
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """Each array has a row for each document. The labelled ones come first."""
+
+    documents: Documents
+    taxonomy: Taxonomy
+    labels: sparse.csr_array  # the most specific ones, shape (n_documents, n_categories)
+    roles: np.ndarray
+    weights: np.ndarray | None  # None means 1 for each
+    where: Callable[[int], str]  # where a document came from, such as "train.csv, row 12"
+    style: LabelStyle
+    columns: Columns
+
+    @classmethod
+    def of(
+        cls,
+        dataset: Dataset,
+        taxonomy: Taxonomy | None = None,
+        style: LabelStyle | None = None,
+        columns: Columns | None = None,
+    ) -> TrainingData:
+        """Return the `usable` rows, placed in `taxonomy` or else in the tree of their own paths."""
+        dataset, style = usable(dataset, taxonomy, style or LabelStyle())
+        if taxonomy is None:
+            style = replace(style, given_taxonomy=False, bare_names=False)
+            taxonomy = Taxonomy.from_paths(path for row in dataset.labels for path in row)
+        else:
+            style = matched_style(style, dataset.labels, taxonomy)
+        return cls(
+            dataset.documents,
+            taxonomy,
+            taxonomy.encode(dataset.labels, dataset.where, by_name=style.given_taxonomy),
+            np.full(len(dataset), Role.LABELLED, np.int8),
+            dataset.weights,
+            dataset.where,
+            style,
+            columns or Columns(),
+        )
+
+    def take(self, rows: np.ndarray) -> TrainingData:
+        return replace(
+            self,
+            documents=take(self.documents, rows),
+            labels=self.labels[rows],
+            roles=self.roles[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            where=lambda row: self.where(int(rows[row])),
+        )
+
+    def groups(self, threads: int) -> np.ndarray:
+        """Return a number for each document, shared by duplicates and near-duplicates."""
+        classes = equal_rows(CSR.from_scipy(self.labels.sorted_indices()))
+        return near_duplicate_groups(self.documents, classes, threads)
+
+    def rows_for(self, recipe: Recipe) -> tuple[Documents, Task]:
+        """Return the documents that the recipe learns from, and their task."""
+        data = self
+        if recipe.ranked:  # its settings and its prior suit rows that weigh about 1
+            data = replace(data, weights=relative(data.weights))
+        if recipe.category_texts:
+            data = data._with_category_texts()
+        if not len(data.roles):
+            raise InputError(
+                "With no documents, training needs the learner auto and a taxonomy whose "
+                "categories are named in words. Give labelled data, or such a taxonomy."
+            )
+        options = recipe.values["stop_leaves"], recipe.flat, recipe.values["search"]
+        task = Task.build(data.taxonomy, data.labels, *options, data.roles)
+        return data.documents, replace(task, sample_weight=data.weights)
+
+    def _with_category_texts(self) -> TrainingData:
+        """Return the data with a row for each leaf that is named in words, not only by a code."""
+        if not isinstance(self.documents, list):
+            return self
+        taxonomy, weights = self.taxonomy, self.weights
+        texts = {leaf: taxonomy.text(leaf) for leaf in np.flatnonzero(taxonomy.is_leaf).tolist()}
+        texts = {leaf: text for leaf, text in texts.items() if any(map(str.isalpha, text))}
+        own = sparse.eye_array(taxonomy.size, dtype=bool, format="csr")[list(texts)]
+        return replace(
+            self,
+            documents=self.documents + list(texts.values()),
+            labels=sparse.vstack([self.labels, own], format="csr"),
+            roles=np.append(self.roles, np.full(len(texts), Role.CATEGORY_TEXT, np.int8)),
+            weights=None if weights is None else np.append(weights, np.ones(len(texts))),
+        )
+
+
+def usable(
+    dataset: Dataset, taxonomy: Taxonomy | None, style: LabelStyle
+) -> tuple[Dataset, LabelStyle]:
+    """Return the rows to train on, and the style with what their lists of names turned out to be.
+
+    Rows of weight 0 are left out. So are those with no label, unless the style keeps them.
+    """
+    dataset = dataset.without_weightless()
+    labels, syntax, notes = settle_lists(dataset.labels, style.syntax, taxonomy, dataset.where)
+    dataset = replace(dataset, labels=labels, notes=(*dataset.notes, *notes))
+    if len(dataset) and not any(dataset.labels):
+        raise InputError(f"{dataset.where(0)} has no label, nor has any other. Check the labels.")
+    kept = dataset if style.keep_unlabelled else dataset.labelled()
+    return kept, replace(style, list_is=syntax.list_is)

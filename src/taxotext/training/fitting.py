@@ -1,0 +1,96 @@
+"""The one way to train, behind the workflow, the command line and Python."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from taxotext.model.model import Model
+from taxotext.recipes import LINEAR, Recipe
+from taxotext.scorers.base import Prepared, Progress, TrainingSet
+from taxotext.scorers.linear import LinearScorer
+from taxotext.training.cache import NO_CACHE, Cache
+from taxotext.training.cascade import Cascade, fit_cascade
+from taxotext.training.data import TrainingData
+from taxotext.training.preparation import assemble, fit_features
+from taxotext.training.shards import gather
+from taxotext.training.stages import prepare_stages
+from taxotext.training.validation import Validation, beam, fit_scorers, validate, validation_folds
+
+_PREPARING_SHARE = 0.8  # of the time, where a stage prepares anything: for the progress bar
+
+
+def fit(
+    data: TrainingData,
+    recipe: Recipe,
+    cache: Cache = NO_CACHE,
+    threads: int = 1,
+    progress: Progress = lambda share: None,
+) -> Model:
+    """Return the trained model. What it chooses on the way goes to the logger `taxotext`."""
+    whole, prepared = training_set(data, recipe, cache, threads, progress)
+    task, folds = whole.task, [] if cache.shards else validation_folds(whole)
+    share = (1 - _PREPARING_SHARE * any(prepared.values())) / (len(folds) + 1)
+    whole = replace(whole, progress=lambda done: progress(done * share))
+    results: Iterable[list[Validation]] = (validate(whole, fold) for fold in folds)
+    if cache.shards:
+        results, linear = gather(whole, cache.shards)
+        whole = replace(whole, scorers={LINEAR: linear})
+    # Asked for by name, the threshold search of the linear classifiers alone is paper 1's.
+    at_least_one = not data.style.keep_unlabelled and (
+        recipe.ranked or recipe.values["search"] == "from-data"
+    )
+    cascade = Cascade(recipe.stages, (), {}, None)
+    if recipe.ranked:
+        cascade = fit_cascade(whole, results, at_least_one)
+    for name, verdict in cascade.verdicts.items():
+        logging.getLogger("taxotext").info(verdict.describe(name, prepared[name], "In validation"))
+    scorers = fit_scorers(replace(whole, recipe=replace(recipe, stages=cascade.stages)))
+    return Model(
+        task.taxonomy,
+        task.tree,
+        task.category,
+        task.example_counts,
+        task.multilabel,
+        whole.batch.featurizer,
+        scorers,
+        cascade.rankers,
+        beam(task, recipe, cast(LinearScorer, scorers[LINEAR]).n_hidden > 0),
+        recipe.as_json() | _names_used(recipe, prepared),
+        data.style,
+        data.columns,
+        at_least_one=at_least_one and task.multilabel,
+        validation=cascade.curve,
+    )
+
+
+def training_set(
+    data: TrainingData,
+    recipe: Recipe,
+    cache: Cache = NO_CACHE,
+    threads: int = 1,
+    progress: Progress = lambda share: None,
+) -> tuple[TrainingSet, Mapping[str, Prepared | None]]:
+    """Return what the scorers are fitted on, and what the later stages prepared for it."""
+    documents, task = data.rows_for(recipe)
+    stages, groups = cache.stages, cache.groups
+    features = cache.features or fit_features(documents, recipe, threads)
+    if stages is None:
+        stages = prepare_stages(
+            documents, task, recipe, threads, lambda done: progress(done * _PREPARING_SHARE)
+        )
+    if groups is None:
+        groups = data.groups(threads) if recipe.ranked else np.arange(len(task.examples))
+    whole = assemble(recipe, task, features, groups, stages, threads)
+    return replace(whole, where=data.where, negatives=cache.negatives), stages
+
+
+def _names_used(recipe: Recipe, prepared: Mapping[str, Prepared | None]) -> dict[str, str]:
+    """Return settings that record what a stage was given by its name, since a path is private."""
+    return {
+        stage.name: used.name
+        for stage in recipe.stages
+        if (used := prepared.get(stage.name)) and not recipe.is_optional(stage)
+    }
