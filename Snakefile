@@ -7,9 +7,6 @@ from snakemake.utils import min_version
 min_version("9.20")
 
 
-configfile: workflow.source_path("config/config.yaml")
-
-
 report: "workflow/report/workflow.rst"
 
 
@@ -42,16 +39,16 @@ rule all:
         statuses,
         all_tables,
         all_figures,
-        "results/metrics.csv",
-        "results/report.html",
-        "results/summary.txt",
+        "<results>/metrics.csv",
+        "<results>/report.html",
+        "<results>/summary.txt",
 
 
 rule tables:
     input:
         statuses,
         all_tables,
-        "results/metrics.csv",
+        "<results>/metrics.csv",
 
 
 rule figures:
@@ -63,4 +60,4 @@ rule figures:
 rule paper:
     input:
         whole_papers,
-        "results/metrics.csv",
+        "<results>/metrics.csv",

@@ -10,6 +10,7 @@ learners:
   treeboost: {learner: boost, rounds: 1000}
   treesvm: {learner: svm, loss: hinge, prune: 0}
   treenb: {learner: nb, variant: as-published}
+  treenb-no-rejection: {learner: nb, variant: no-rejection}
   treenb-as-described: {learner: nb, variant: as-described}
   treesvm-liblinear: {learner: liblinear, loss: hinge, prune: 0}
 
@@ -22,7 +23,21 @@ policies:
 
 # Paper 2: Babbar et al. (2012).
 tradeoff:
-  variants: [svm, adaptive-60, adaptive-30, nb-last-level, nb, liblinear, svm-pruned]
+  variants:
+    # The paper's five rows, with LIBLINEAR's primal. Small corpora need tau 10 to mix at all.
+    - liblinear
+    - liblinear-adaptive-60
+    - liblinear-adaptive-30
+    - liblinear-adaptive-10
+    - liblinear-nb-last-level
+    - nb
+    # The same with our own SVM.
+    - svm
+    - adaptive-60
+    - adaptive-30
+    - adaptive-10
+    - nb-last-level
+    - svm-pruned
   taus: [1, 2, 5, 10, 20, 30, 45, 60, 90]
   svm: {C: 1}
   bootstrap: {resamples: 1000, seed: 0}

@@ -40,7 +40,7 @@ class Method[Kind]:
     summary: str
     parameters: dict[str, Parameter] = field(default_factory=dict)
     needs_counts: bool = False  # it cannot take negative values
-    mixes: tuple[str, ...] = ()  # the learners that it chooses between: with a margin, and without
+    mixes: tuple[str, ...] = ()  # its parameters that name the learners that it chooses between
 
     def load(self) -> Kind:
         return cast(Kind, import_module(self.module))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from taxotext import priors
 from taxotext.errors import InputError, nearest
-from taxotext.learners import LEARNERS, SCIKIT_LEARN, classifiers
+from taxotext.learners import LEARNERS, SCIKIT_LEARN, classifiers, line_of
 from taxotext.parameters import Parameter, choice, switch, text, whole
 from taxotext.policies import POLICIES
 
@@ -84,7 +84,11 @@ class Recipe:
 
         `learner` may also be a scikit-learn classifier, or the full name of one's class.
         """
-        recipe = _unresolved(learner)
+        recipe, lowered = _unresolved(learner), {k.lower(): v for k, v in (given or {}).items()}
+        # The learners that it mixes come first, since they bring parameters of their own.
+        named = [key for key in LEARNERS[recipe.learner].mixes if key in lowered]
+        mixed = {key: recipe.parameters[key].value_of(key, lowered[key]) for key in named}
+        recipe = replace(recipe, values=mixed)
         policy = _name(policy, POLICIES, "policy")
         declared = recipe.parameters | POLICIES[policy].parameters | GENERAL
         spelled = {name.lower(): name for name in declared}
@@ -137,10 +141,20 @@ class Recipe:
         return self.stages[0].prior is not None
 
     @property
+    def learners(self) -> list[str]:
+        """The lines of `LEARNERS` that it trains with: its own, and any that this one mixes."""
+        method = LEARNERS[self.learner]
+        names = (self.values.get(key, method.parameters[key].default) for key in method.mixes)
+        return [self.learner, *map(line_of, names)]
+
+    @property
+    def _learner_parameters(self) -> dict[str, Parameter]:
+        return {k: v for line in self.learners for k, v in LEARNERS[line].parameters.items()}
+
+    @property
     def parameters(self) -> dict[str, Parameter]:
         """The parameters that users may set: the learner's, the stages' and the recipe's own."""
-        declared = LEARNERS[self.learner].parameters
-        free = {name: each for name, each in declared.items() if name not in self.fixed}
+        free = {k: v for k, v in self._learner_parameters.items() if k not in self.fixed}
         stages = {stage.name: text(BY_VALIDATION) for stage in self.stages[1:]}
         return free | stages | dict(self.options)
 
@@ -159,7 +173,7 @@ class Recipe:
     @property
     def learner_arguments(self) -> dict[str, Any]:
         given = {**self.values, **self.fixed}
-        return {name: given[name] for name in (*LEARNERS[self.learner].parameters, *self.fixed)}
+        return {name: given[name] for name in (*self._learner_parameters, *self.fixed)}
 
     @staticmethod
     def from_json(given: Mapping[str, Any]) -> Recipe:

@@ -70,6 +70,7 @@ def warm_up() -> None:
         ("auto", "siblings", {"keep_examples": True}, 9),
         ("auto", "siblings", {"encoder": "none"}, 9),
         *((learner, "siblings", {}, 9) for learner in RECIPES if learner != "auto"),
+        ("nb", "siblings", {"variant": "as-published"}, 9),
         *(("svm", policy, {}, 9) for policy in POLICIES),
         ("auto", "siblings", {"encoder": "none"}, _WIDE),
         ("svm", "siblings", {}, _WIDE),

@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse, stats
+from scipy import sparse
 from sklearn import metrics
 
 from taxotext._kernels.csr import CSR
-from taxotext.evaluation.bootstrap import holm, paired_differences
 from taxotext.evaluation.confidence import calibration_error, coverage
 from taxotext.evaluation.errors import confusions, disagreements
 from taxotext.evaluation.pictures import boxes, coverage_curve
@@ -88,40 +87,6 @@ def test_confusions_and_disagreements():
     ]
     assert names == [("x", "y", 1), ("z", "y", 1)]
     assert disagreements(FOUR).tolist() == [1]
-
-
-def test_the_bootstrap_interval_is_scipys():
-    random = np.random.default_rng(0)
-    truth = random.random((400, 4)) < 0.3
-    systems = {
-        name: truth ^ (random.random(truth.shape) < noise)
-        for name, noise in (("good", 0.1), ("bad", 0.16))
-    }
-    marks = {name: sparse.csr_array(each) for name, each in systems.items()}
-    micro, macro = paired_differences(sparse.csr_array(truth), marks, 4000, 0)
-
-    def difference(rows):
-        good, bad = (
-            2 * (truth & each)[rows].sum() / (truth[rows].sum() + each[rows].sum())
-            for each in systems.values()
-        )
-        return good - bad
-
-    oracle = stats.bootstrap(
-        (np.arange(400),), difference, n_resamples=4000, method="percentile", rng=random
-    )
-    assert (micro["low"], micro["high"]) == pytest.approx(oracle.confidence_interval, abs=0.004)
-    expected = [metrics.f1_score(truth, each, average="macro") for each in systems.values()]
-    assert macro["difference"] == pytest.approx(expected[0] - expected[1])
-    assert micro["p"] < 0.01
-    same = paired_differences(
-        sparse.csr_array(truth), {"one": marks["bad"], "other": marks["bad"]}, 100, 0
-    )
-    assert [row["p"] for row in same] == [1, 1]
-
-
-def test_holms_correction():
-    assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
 def test_the_coverage_curve_keeps_tied_confidences_together():

@@ -16,7 +16,7 @@ from taxotext.evaluation.scores import scores
 from taxotext.features.vectors import COUNTS, WEIGHTED
 from taxotext.learners import boost, liblinear, svm, tree_learner
 from taxotext.learners.family import Family
-from taxotext.model.file import save_model
+from taxotext.model.file import load_model, save_model
 from taxotext.model.predictor import Predictor
 from taxotext.policies import POLICIES, siblings
 from taxotext.recipes import RECIPES, Recipe
@@ -181,18 +181,29 @@ def test_naive_bayes_is_scikit_learns_on_a_nodes_own_features(seed):
             np.testing.assert_allclose(ours[:, oracle.classes_], expected, rtol=1e-4, atol=1e-3)
 
 
-@given(seeds, st.sampled_from(["as-described", "as-published"]))
-def test_the_first_papers_naive_bayes(seed, variant):
-    made, described = problem(seed, dag=True, multilabel=True), variant == "as-described"
+@given(seeds)
+def test_the_first_papers_naive_bayes_as_described(seed):
+    made = problem(seed, dag=True, multilabel=True)
+    ours, binary = made.scores(made.train("nb", variant="as-described")), made.counts > 0
+    for node in range(1, made.task.tree.size):
+        if found := sides(made, node):
+            oracle = MultinomialNB().fit(binary[found[0]], found[1])
+            expected = oracle.predict_joint_log_proba(binary) @ [-1, 1]
+            np.testing.assert_allclose(ours[:, node], expected, atol=1e-3)
+
+
+@given(seeds, st.sampled_from(["as-published", "no-rejection"]))
+def test_the_first_papers_naive_bayes_has_a_vocabulary_for_each_category(seed, variant):
+    made = problem(seed, dag=True, multilabel=True, documents=25)
     ours, binary = made.scores(made.train("nb", variant=variant)), made.counts > 0
     for node in range(1, made.task.tree.size):
         if found := sides(made, node):
-            oracle = MultinomialNB(fit_prior=described).fit(
-                (binary if described else made.counts)[found[0]], found[1]
-            )
-            np.testing.assert_allclose(
-                ours[:, node], oracle.predict_joint_log_proba(binary) @ [-1, 1], atol=1e-3
-            )
+            own = binary[found[0]].any(axis=0)
+            oracle = MultinomialNB(fit_prior=False).fit(made.counts[found[0]][:, own], found[1])
+            expected = oracle.predict_joint_log_proba(binary[:, own]) @ [-1, 1]
+            rejected = binary[:, ~own].any(axis=1) & (variant == "as-published")
+            np.testing.assert_allclose(ours[~rejected, node], expected[~rejected], atol=1e-3)
+            assert (ours[rejected, node] < -1000).all()
 
 
 @pytest.mark.parametrize(("tau", "base"), [(0, "nb"), (np.inf, "svm")])
@@ -201,6 +212,17 @@ def test_tau_at_its_ends_is_one_learner(tau, base):
     assert np.array_equal(
         made.scores(made.train("adaptive", tau=tau)), made.scores(made.train(base))
     )
+
+
+@pytest.mark.parametrize(("below", "above"), [("liblinear", "nb"), ("nb", "boost")])
+def test_adaptive_selection_mixes_any_two_learners(below, above, tmp_path):
+    made = problem(4, categories=20, documents=100)
+    save_model(made.train("adaptive", below=below, above=above, tau=[np.inf, 0]), tmp_path / "m")
+    mixed, graph = made.scores(load_model(tmp_path / "m")), plain.Graph(made.task)
+    alone = {name: made.scores(made.train(name)) for name in (below, above)}
+    for parent in made.task.tree.families:
+        children, expected = graph.children(parent), alone[above if parent else below]
+        np.testing.assert_allclose(mixed[:, children], expected[:, children], atol=1e-5)
 
 
 @pytest.mark.parametrize("tau", [1.5, [np.inf, 0], "last-level"])

@@ -62,6 +62,8 @@ def test_the_page_leads_from_a_corpus_and_a_rival_to_a_latex_table(tmp_path):
     )
     for file in ("tables/comparison.tex", "tables/comparison.md", "report.html"):
         assert f"{mean:.3f} ± {deviation:.3f}" in (results / file).read_text()
+    page = (results / "report.html").read_text()
+    assert not re.search("paper|Fagni|Babbar|treeboost|reuters|reproduced", page)
     tests = pd.read_csv(results / "tables/comparison-tests.csv")
     assert len(tests) == 4 * 3
     for test in tests.itertuples():

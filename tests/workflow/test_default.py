@@ -114,12 +114,34 @@ def test_figures_are_redrawn_without_training(workflow):
     assert figure.read_bytes() == before
 
 
-def test_the_sweep_over_tau_ends_at_the_two_learners(workflow):
-    sweep = workflow.read("pydocs/tradeoff/analysis.json")["sweep"]
-    for end, variant in ((sweep[0], "nb"), (sweep[-1], "svm")):
+@pytest.mark.parametrize("solver", ["svm", "liblinear"])
+def test_the_sweep_over_tau_ends_at_the_two_learners(workflow, solver):
+    sweep = workflow.read(f"pydocs/tradeoff/sweep-{solver}.json")["sweep"]
+    for end, variant in ((sweep[0], "nb"), (sweep[-1], solver)):
         metrics = workflow.read(f"pydocs/tradeoff/{variant}/metrics.json")
         assert end["accuracy"] == metrics["accuracy"]
         assert end["train_seconds"] == pytest.approx(metrics["train_seconds"], abs=1e-4)
+
+
+def test_the_default_run_hands_some_nodes_to_naive_bayes(workflow):
+    metrics = workflow.read("pydocs/tradeoff/liblinear-adaptive-10/metrics.json")
+    assert 0 < metrics["naive_bayes_share"] < 1
+
+
+def test_a_change_to_the_trade_off_reruns_only_what_reads_it(workflow):
+    sweeps = {f"pydocs/sweep-tau-{solver}" for solver in ("svm", "liblinear")}
+    assert workflow.pending(tradeoff={"taus": [3]}) == sweeps | {"figures/paper2-tau", "report"}
+    jobs = workflow.pending(tradeoff={"variants": ["liblinear", "nb", "adaptive-7"]})
+    assert "pydocs/tradeoff/adaptive-7/mix" in jobs
+    assert not [job for job in jobs if re.search("paper1|/train|tau|analyse|table1", job)]
+
+
+def test_the_report_says_what_was_run_and_with_what(workflow):
+    page = (workflow.results / "report.html").read_text()
+    assert "reproduced" not in page[: page.index("</h1>")]
+    [file] = workflow.read("pydocs/status.json")["files"].values()
+    assert file["sha256"] in page
+    assert "<b>treenb</b>: naive Bayes at each category" in page
 
 
 def test_the_papers_or_a_missing_corpus_by_name_is_an_error(workflow):
@@ -144,7 +166,7 @@ def test_the_report_opens_in_a_browser_and_needs_no_other_file(workflow, tmp_pat
     page, messages = rendered(workflow.results / "report.html", tmp_path)
     assert not messages  # where its content policy would report a load from elsewhere
     assert page.count('src="data:image/png') == page.count("<img") == 4
-    assert {"holds", "does not hold", "inconclusive", "not tested"} == set(
+    assert {"holds", "does not hold", "inconclusive"} <= set(
         re.findall(r'<b class=".*?">(.*?)<', page)
     )
 

@@ -1,30 +1,15 @@
-"""What verdicts and figures rest on: resampled scores, the time of a prediction, and the axes."""
+"""What verdicts and figures rest on: the time of a prediction, and the axes."""
 
 from itertools import pairwise
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from scipy import sparse
-from sklearn.metrics import precision_recall_fscore_support
 
-from taxotext.evaluation.bootstrap import resampled_scores
 from taxotext.reproduction import plan
 from taxotext.reproduction.jobs import evaluate
 from taxotext.reproduction.report import figures
-
-
-def test_resampled_scores_start_at_scikit_learns_and_spread_as_a_proportion_does():
-    random = np.random.default_rng(0)
-    truth = np.eye(4, dtype=bool)[random.integers(4, size=500)]
-    given = truth ^ (random.random(truth.shape) < 0.2)
-    scores = resampled_scores(sparse.csr_array(truth), {"a": sparse.csr_array(given)}, 2000, 0)["a"]
-    for mean in ("micro", "macro"):
-        expected = precision_recall_fscore_support(truth, given, average=mean)[:3]
-        found = [scores[f"{mean}_{name}"][0] for name in ("precision", "recall", "f1")]
-        assert found == pytest.approx(expected)
-    recall, *resamples = scores["micro_recall"]
-    assert np.std(resamples) == pytest.approx(np.sqrt(recall * (1 - recall) / 500), rel=0.1)
+from taxotext.reproduction.report.results import FIGURES
 
 
 @pytest.mark.parametrize(("runs", "charged"), [([5, 1], 1), ([5, 0.06, 0.05], 0.05)])
@@ -36,16 +21,17 @@ def test_a_block_is_charged_its_quickest_warm_run(monkeypatch, runs, charged):
 
 
 def test_table_2_has_the_papers_svm_and_ours_apart():
-    config = {"tradeoff": {"svm": {"C": 1}}}
+    config, mixed = {"tradeoff": {"svm": {"C": 1}}}, "liblinear-adaptive-30"
     given = {
         name: plan.variant_of(config, name)[1]
-        for name in ("svm", "adaptive-30", "nb-last-level", "liblinear", "svm-pruned")
+        for name in ("svm", "adaptive-30", "nb-last-level", "liblinear", "svm-pruned", mixed)
     }
     assert [name for name, each in given.items() if each["prune"]] == ["svm-pruned"]
-    assert given["liblinear"]["solver"] == "primal"
+    assert given["liblinear"]["solver"] == given[mixed]["solver"] == "primal"
+    assert (given[mixed]["below"], given["adaptive-30"]["below"]) == ("liblinear", "svm")
 
 
-@pytest.mark.parametrize("name", [name for name in figures.FIGURES if name.startswith("paper")])
+@pytest.mark.parametrize("name", [name for name in FIGURES if name.startswith("paper")])
 @pytest.mark.parametrize("seconds", [0.0123, 0.17, 123456])
 def test_no_tick_labels_collide(monkeypatch, name, seconds):
     ends = {"f1": 0.5, "difference": 0.001, "low": -0.0004, "high": 0.002}
@@ -57,15 +43,17 @@ def test_no_tick_labels_collide(monkeypatch, name, seconds):
             for k in range(1, 21)
         ],
         "ratios": [{"level": at, "mean_r": at, "children": "2 to 5"} for at in levels],
-        "levels": [{"level": at, "leads": [0.1, 0, 0.2]} for at in levels],
+        "levels": [{"level": at, "svm": 0.2, "nb": 0.1, "noise": [0.1, -0.1]} for at in levels],
+        "solver": "svm",
         "sweep": [
-            {"tau": at, "naive_bayes_share": at, "accuracy": at / 9, "train_seconds": at * seconds}
-            for at in (1, 2)
+            {"tau": tau, "accuracy": at / 90, "train_seconds": at * seconds}
+            for at, tau in enumerate(map(str, [0, 1, 2, 5, 10, 20, 30, 45, 60, 90, np.inf]))
         ],
     }
     drawn = []
     monkeypatch.setattr(figures, "save", lambda figure, _: drawn.append(figure))
-    figures.draw(SimpleNamespace(datasets=lambda _: "ab", read=lambda *_: stored), name, [])
+    results = SimpleNamespace(datasets=lambda _: "ab", files=lambda _: "f", read=lambda *_: stored)
+    figures.draw(results, name, [])
     drawn[0].draw_without_rendering()
     for axes in drawn[0].axes:
         for labels in (axes.get_xticklabels(), axes.get_yticklabels()):

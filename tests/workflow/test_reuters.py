@@ -12,14 +12,15 @@ POLICIES = ["all", "siblings", "best-global", "best-local"]
 # How far micro and macro F1 may be from the paper's.
 TOLERANCES = {("treesvm", policy): (0.010, 0.04) for policy in POLICIES}
 TOLERANCES |= {("treeboost", policy): (0.02, 0.03) for policy in POLICIES}
-TOLERANCES["treenb", "all"] = (0.015, 0.03)
+TOLERANCES |= {("treenb", policy): (0.015, 0.03) for policy in POLICIES}
 
 
 @pytest.fixture(scope="module")
 def workflow(tmp_path_factory, mirror):
     workflow = Workflow(tmp_path_factory.mktemp("reuters"), mirror=str(mirror))
     oracle = "results/reuters21578/treesvm-liblinear/siblings/metrics.json"
-    workflow.run("results/tables/paper1-table2.csv", oracle, datasets=["reuters21578"])
+    tables = (f"results/tables/paper1-{name}.csv" for name in ("table2", "rejection"))
+    workflow.run(*tables, oracle, datasets=["reuters21578"])
     return workflow
 
 
@@ -58,3 +59,11 @@ def test_the_table_shows_each_difference(workflow):
     for row in rows:
         difference = float(row["micro F1"]) - float(row["micro F1 paper"])
         assert float(row["micro F1 diff"]) == pytest.approx(difference)
+
+
+def test_all_is_best_on_micro_f1_only_with_the_rejection_step(workflow):
+    with (workflow.results / "tables/paper1-rejection.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    columns = "with treenb", "with treenb-no-rejection"
+    best = [max(rows, key=lambda row: float(row[column]))["policy"] for column in columns]
+    assert best == ["All", "Siblings"]

@@ -8,9 +8,9 @@ rule train_shard:
         cache=cell_cache,
         choice=cell_choice,
     output:
-        "results/{dataset}/{cell}/shards/{shard}-of-{shards}.shard",
+        "<results>/{dataset}/{cell}/shards/{shard}-of-{shards}.shard",
     log:
-        "results/logs/{dataset}/{cell}/shard-{shard}-of-{shards}.log",
+        "<results>/logs/{dataset}/{cell}/shard-{shard}-of-{shards}.log",
     wildcard_constraints:
         cell=TRAINED_CELLS,
     conda:
@@ -33,10 +33,10 @@ rule train:
         cache=lambda wildcards: [*cell_cache(wildcards), *cell_shards(wildcards)],
         choice=cell_choice,
     output:
-        model="results/{dataset}/{cell}/model.taxo",
-        record="results/{dataset}/{cell}/training.json",
+        model="<results>/{dataset}/{cell}/model.taxo",
+        record="<results>/{dataset}/{cell}/training.json",
     log:
-        "results/logs/{dataset}/{cell}/train.log",
+        "<results>/logs/{dataset}/{cell}/train.log",
     wildcard_constraints:
         cell=TRAINED_CELLS,
     conda:
@@ -55,15 +55,15 @@ rule train:
 rule evaluate:
     input:
         data=cell_data,
-        model="results/{dataset}/{cell}/model.taxo",
-        record="results/{dataset}/{cell}/training.json",
+        model="<results>/{dataset}/{cell}/model.taxo",
+        record="<results>/{dataset}/{cell}/training.json",
     output:
-        metrics="results/{dataset}/{cell}/metrics.json",
-        predictions="results/{dataset}/{cell}/predictions.jsonl",
-        categories="results/{dataset}/{cell}/categories.csv",
-        answers="results/{dataset}/{cell}/answers",
+        metrics="<results>/{dataset}/{cell}/metrics.json",
+        predictions="<results>/{dataset}/{cell}/predictions.jsonl",
+        categories="<results>/{dataset}/{cell}/categories.csv",
+        answers="<results>/{dataset}/{cell}/answers",
     log:
-        "results/logs/{dataset}/{cell}/evaluate.log",
+        "<results>/logs/{dataset}/{cell}/evaluate.log",
     wildcard_constraints:
         cell=f"{TRAINED_CELLS}|{MIXED_CELLS}",
     conda:

@@ -4,12 +4,15 @@ import atexit
 import os
 import re
 import shlex
+import shutil
+import subprocess
 import sys
 from functools import cache
 from pathlib import Path
 
 import yaml
 from snakemake.exceptions import WorkflowError
+from snakemake.utils import update_config
 
 PROJECT = Path(workflow.snakefile).parent.parent.parent
 sys.path.insert(0, str(PROJECT / "src"))
@@ -19,7 +22,7 @@ from taxotext.errors import InputError
 from taxotext.policies import POLICIES
 from taxotext.reproduction.report import published
 from taxotext.reproduction.report.captions import caption
-from taxotext.reproduction.report.results import FIGURES, TABLES, Results
+from taxotext.reproduction.report.results import EXHIBITS, FIGURES, TABLES, Results
 from taxotext.reproduction import comparison
 from taxotext.reproduction import plan
 from taxotext.reproduction import sources
@@ -33,13 +36,18 @@ if shlex.quote(sys.executable) != sys.executable:
     os.environ.update(PATH=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]))
     sys.executable = os.path.basename(sys.executable)
 
+# The defaults are merged here, since Snakemake skips a module's `configfile`.
+given, config = config, yaml.safe_load((PROJECT / "config/config.yaml").read_text())
+update_config(config, given)
 try:
-    config.update(
-        checked(config, yaml.safe_load((PROJECT / "workflow/schemas/config.yaml").read_text()))
-    )
+    config = checked(config, yaml.safe_load((PROJECT / "workflow/schemas/config.yaml").read_text()))
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
+# What "<results>/" stands for in a rule, after any module's `prefix`.
+ROOT = Path(
+    workflow.modifier.pathvars.apply(workflow.modifier.path_modifier.replace_prefix("<results>/"))
+)
 ENVIRONMENT = str(PROJECT / "envs/taxotext.yaml")
 PAPERS_DATASETS = [published.REUTERS, published.RCV1, published.DMOZ]
 
@@ -77,13 +85,13 @@ def corpus(wildcards):
 
 
 def corpus_status(wildcards):
-    return f"results/{comparison.Run.of(wildcards.dataset).corpus}/status.json"
+    return f"<results>/{comparison.Run.of(wildcards.dataset).corpus}/status.json"
 
 
 def cell_choice(wildcards):
     """The file that has a cell's settings, if they are chosen from a grid."""
     entry = comparison.entry_of(config, wildcards.cell)
-    folder = f"results/{wildcards.dataset}/{wildcards.cell}"
+    folder = f"<results>/{wildcards.dataset}/{wildcards.cell}"
     return [f"{folder}/choice.json"] if entry and entry.grid else []
 
 
@@ -96,7 +104,7 @@ def local_folders(wildcards):
 
 
 def cell_data(wildcards):
-    return f"results/{wildcards.dataset}/prepared/{cell(wildcards).labels}-labels"
+    return f"<results>/{wildcards.dataset}/prepared/{cell(wildcards).labels}-labels"
 
 
 def cell_cache(wildcards):
@@ -105,7 +113,7 @@ def cell_cache(wildcards):
     names = [f"{own.labels}-{own.features}.features"]
     names += [f"{own.policy}.negatives"] if own.policy else []
     names += [f"{encoding}.embeddings"] if (encoding := plan.encoding_of(own.recipe)) else []
-    return [f"results/{wildcards.dataset}/prepared/{name}" for name in names]
+    return [f"<results>/{wildcards.dataset}/prepared/{name}" for name in names]
 
 
 def feature_settings(wildcards):
@@ -136,7 +144,7 @@ def encoder_stamp(wildcards):
 
 def cell_shards(wildcards):
     count = plan.shards_of(config, wildcards.dataset)
-    folder = f"results/{wildcards.dataset}/{wildcards.cell}/shards"
+    folder = f"<results>/{wildcards.dataset}/{wildcards.cell}/shards"
     return [f"{folder}/{shard}-of-{count}.shard" for shard in range(1, count + 1) if count > 1]
 
 
@@ -161,13 +169,27 @@ def sweep_settings(wildcards):
     return plan.cell_of(config, wildcards.dataset, path).recipe
 
 
+def solver(wildcards):
+    """Of the SVM that a job of paper 2 mixes with naive Bayes. By default the paper's, if it is used."""
+    if "cell" in wildcards.keys():
+        return plan.solver_of(wildcards.cell.partition("/")[2])
+    return wildcards.get("solver", plan.solvers_of(config)[0])
+
+
 def adaptive(wildcards):
-    return plan.cell_of(config, wildcards.dataset, "tradeoff/adaptive-0")
+    variant = f"{solver(wildcards)}-adaptive-0".removeprefix("svm-")
+    return plan.cell_of(config, wildcards.dataset, f"tradeoff/{variant}")
 
 
-def tradeoff_files(wildcards):
-    folder, labels = f"results/{wildcards.dataset}/prepared", adaptive(wildcards).labels
-    return {"data": f"{folder}/{labels}-labels", "cache": [f"{folder}/{labels}-papers.features"]}
+def base_models(wildcards):
+    folder, labels = f"<results>/{wildcards.dataset}", adaptive(wildcards).labels
+    cells = [f"{folder}/tradeoff/{name}" for name in (solver(wildcards), "nb")]
+    return {
+        "data": f"{folder}/prepared/{labels}-labels",
+        "cache": [f"{folder}/prepared/{labels}-papers.features"],
+        "models": [f"{cell}/model.taxo" for cell in cells],
+        "records": [f"{cell}/training.json" for cell in cells],
+    }
 
 
 def scored(wildcards):
@@ -179,7 +201,7 @@ def compared_entry(wildcards):
 
 
 def grid_scores(wildcards):
-    folder = f"results/{wildcards.dataset}/validation"
+    folder = f"<results>/{wildcards.dataset}/validation"
     return [f"{folder}/{each}/metrics.json" for each in compared_entry(wildcards).candidates]
 
 
@@ -204,22 +226,27 @@ def outside_file(wildcards):
     return str(Path(folder, name))
 
 
-def compared_cells(wildcards):
-    """Each system's folder in each run."""
-    cells = comparison.cells_of(config, wildcards.dataset)
-    return {name: [f"results/{each}" for each in runs] for name, runs in cells.items()}
-
-
 def compared_inputs(wildcards):
-    folders = (folder for runs in compared_cells(wildcards).values() for folder in runs)
-    return [f"{folder}/{file}" for folder in folders for file in ("metrics.json", "answers")]
+    cells = (
+        cell for runs in comparison.cells_of(config, wildcards.dataset).values() for cell in runs
+    )
+    return [f"<results>/{cell}/{file}" for cell in cells for file in ("metrics.json", "answers")]
+
+
+def corpus_stamps(wildcards):
+    """What changes when a corpus does: its local files or, for `pydocs`, the libraries."""
+    if corpus(wildcards)["format"] == "pydocs":
+        from taxotext.datasets.pydocs import stamps
+
+        return stamps()
+    return sources.stamps(local_folders(wildcards))
 
 
 @cache
 def why_absent(dataset):
     """Settled while the jobs are planned. Behind a checkpoint, Snakemake would not look for changes."""
     downloads = plan.corpus_of(config, dataset).get("downloads", {})
-    spec, folder = plan.reading(config, dataset), Path("results", dataset)
+    spec, folder = plan.reading(config, dataset), ROOT / dataset
     source = Source(spec, downloads, folders_of(dataset), folder)
     if error := source.why_absent(config["offline"], is_dry_run()):
         atexit.register(print, f"{dataset} was not run. {error}", file=sys.stderr)
@@ -234,7 +261,7 @@ def missing(datasets):
 def statuses(wildcards):
     """A faulty corpus is asked for too, so that the run fails once the rest is done."""
     names = [name for name in config["datasets"] if not isinstance(why_absent(name), Unavailable)]
-    return expand("results/{dataset}/status.json", dataset=names)
+    return expand("<results>/{dataset}/status.json", dataset=names)
 
 
 def results():
@@ -242,41 +269,49 @@ def results():
     available = [name for name in config["datasets"] if name not in absent]
     if not available:
         raise WorkflowError("None of the selected corpora can be had.")
-    return Results(config, available)
+    return Results(config, available, ROOT)
 
 
 def exhibit_inputs(wildcards):
     if not results().datasets(wildcards.name):
         raise WorkflowError(f"No corpus is left for {wildcards.name}.")
-    return results().needs(wildcards.name)
+    return below_results(results().needs(wildcards.name))
 
 
-def exhibit_slice(wildcards):
-    """The part of the config that tables and figures read."""
-    chosen = results().datasets(wildcards.name)
-    corpora = {name: config["corpora"][name] for name in chosen}
-    compared = (TABLES | FIGURES)[wildcards.name].study == "compare"
-    keys = ("compare", "learners") if compared else ("policies", "tradeoff")
-    return {"corpora": corpora} | {key: config[key] for key in keys}
+def below_results(files):
+    return [f"<results>/{file}" for file in files]
+
+
+def current(exhibits):
+    """The names of those that this run has. The files of all the others are deleted."""
+    if workflow.is_main_process and not is_dry_run():
+        for path in results().stale():
+            path.unlink()
+    return results().possible(exhibits)
 
 
 def all_tables(wildcards):
-    names = results().possible(TABLES)
-    return expand("results/tables/{name}.{ending}", name=names, ending=["csv", "md", "tex"])
+    endings = ["csv", "md", "tex"]
+    return expand("<results>/tables/{name}.{ending}", name=current(TABLES), ending=endings)
 
 
 def all_figures(wildcards):
-    names = results().possible(FIGURES)
-    return expand("results/figures/{name}.{ending}", name=names, ending=["pdf", "png"])
+    return expand("<results>/figures/{name}.{ending}", name=current(FIGURES), ending=["pdf", "png"])
 
 
 def report_inputs(wildcards):
     run = results()
-    scores = [file for name in run.possible(TABLES | FIGURES) for file in run.needs(name)]
+    files = [file for name in run.possible(EXHIBITS) for file in run.needs(name)]
     for name in run.available:
-        scores.append(f"results/{name}/status.json")
-        scores.append(f"results/{name}/{plan.showcase_of(config, name)}/categories.csv")
-    return sorted(set(scores))
+        files += [f"{name}/status.json", f"{name}/{plan.showcase_of(config, name)}/categories.csv"]
+    return below_results(sorted(set(files)))
+
+
+def commit():
+    """The project's, with "-dirty" if it has been changed since. None outside a checkout."""
+    if (PROJECT / ".git").exists() and shutil.which("git"):
+        describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+        return subprocess.run(describe, cwd=PROJECT, capture_output=True, text=True).stdout.strip()
 
 
 def report_on_the_rest():
@@ -286,7 +321,7 @@ def report_on_the_rest():
         return
     failed = {job.wildcards.get("dataset") for job in waiting}
     absent = {
-        name: f"One of its jobs failed. See results/logs/{name}."
+        name: f"One of its jobs failed. See {ROOT}/logs/{name}."
         for name in config["datasets"]
         if name in failed
     }
@@ -294,9 +329,9 @@ def report_on_the_rest():
     if absent and rest:
         from taxotext.reproduction.report.page import write_partial_report
 
-        Path("results/summary.txt").unlink(missing_ok=True)  # so that the rule `page` runs again
+        (ROOT / "summary.txt").unlink(missing_ok=True)  # so that the rule `page` runs again
         absent |= missing(config["datasets"])
-        print(write_partial_report(Results(config, rest), absent, Path("results/report.html")))
+        print(write_partial_report(Results(config, rest, ROOT), absent, commit()))
 
 
 def whole_papers(wildcards):
@@ -304,4 +339,4 @@ def whole_papers(wildcards):
         raise WorkflowError(f"`paper` needs {', '.join(sorted(left_out))} among `datasets`.")
     if missing(PAPERS_DATASETS):
         raise WorkflowError("`paper` needs all of the papers' own data sets.")
-    return [*all_tables(wildcards), *all_figures(wildcards), "results/report.html"]
+    return [*all_tables(wildcards), *all_figures(wildcards), "<results>/report.html"]

@@ -7,9 +7,9 @@ rule choose:
     input:
         grid_scores,
     output:
-        "results/{dataset}/{cell}/choice.json",
+        "<results>/{dataset}/{cell}/choice.json",
     log:
-        "results/logs/{dataset}/{cell}/choose.log",
+        "<results>/logs/{dataset}/{cell}/choose.log",
     wildcard_constraints:
         cell=r"compare/[\w-]+",
     localrule: True
@@ -29,10 +29,10 @@ rule export_split:
     input:
         corpus_status,
     output:
-        train="results/{dataset}/train.jsonl",
-        test="results/{dataset}/test.jsonl",
+        train="<results>/{dataset}/train.jsonl",
+        test="<results>/{dataset}/test.jsonl",
     log:
-        "results/logs/{dataset}/export-split.log",
+        "<results>/logs/{dataset}/export-split.log",
     conda:
         ENVIRONMENT
     resources:
@@ -49,12 +49,12 @@ rule score_outside:
     input:
         status=corpus_status,
         predictions=outside_file,
-        data="results/{dataset}/prepared/all-labels",
+        data="<results>/{dataset}/prepared/all-labels",
     output:
-        metrics="results/{dataset}/outside/{system}/metrics.json",
-        answers="results/{dataset}/outside/{system}/answers",
+        metrics="<results>/{dataset}/outside/{system}/metrics.json",
+        answers="<results>/{dataset}/outside/{system}/answers",
     log:
-        "results/logs/{dataset}/outside/{system}/score.log",
+        "<results>/logs/{dataset}/outside/{system}/score.log",
     conda:
         ENVIRONMENT
     resources:
@@ -73,16 +73,18 @@ rule compare:
     input:
         compared_inputs,
     output:
-        "results/{dataset}/compare/significance.json",
+        "<results>/{dataset}/compare/significance.json",
     log:
-        "results/logs/{dataset}/compare.log",
+        "<results>/logs/{dataset}/compare.log",
     conda:
         ENVIRONMENT
     resources:
         mem_mb=growing(1500, 20),
         runtime=growing(10, 0.5),
     params:
-        systems=compared_cells,
+        root=str(ROOT),
+        systems=lambda wildcards: comparison.cells_of(config, wildcards.dataset),
+        measures=config["compare"]["metrics"],
         n_seeds=len(config["compare"]["seeds"]),
         bootstrap=config["compare"]["bootstrap"],
         code=digest("taxotext.reproduction.jobs.compare"),
@@ -93,7 +95,7 @@ rule compare:
 rule splits:
     input:
         lambda wildcards: [
-            f"results/{run}/test.jsonl"
+            f"<results>/{run}/test.jsonl"
             for name in results().having("compare")
             for run in comparison.runs_of(config, name)
         ],

@@ -3,10 +3,10 @@ rule hierarchy:
     input:
         corpus_status,
     output:
-        data=directory("results/{dataset}/prepared/{labels}-labels"),
-        outline="results/{dataset}/prepared/{labels}-labels.json",
+        data=directory("<results>/{dataset}/prepared/{labels}-labels"),
+        outline="<results>/{dataset}/prepared/{labels}-labels.json",
     log:
-        "results/logs/{dataset}/hierarchy-{labels}.log",
+        "<results>/logs/{dataset}/hierarchy-{labels}.log",
     conda:
         ENVIRONMENT
     threads: 2

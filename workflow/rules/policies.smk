@@ -3,12 +3,12 @@
 
 rule sweep_k:
     input:
-        data="results/{dataset}/prepared/all-labels",
+        data="<results>/{dataset}/prepared/all-labels",
     output:
-        scores="results/{dataset}/policies/sweep.json",
-        answers="results/{dataset}/policies/sweep.answers",
+        scores="<results>/{dataset}/policies/sweep.json",
+        answers="<results>/{dataset}/policies/sweep.answers",
     log:
-        "results/logs/{dataset}/sweep-k.log",
+        "<results>/logs/{dataset}/sweep-k.log",
     conda:
         ENVIRONMENT
     threads: threads_by_size
@@ -29,19 +29,22 @@ rule sweep_k:
 
 rule significance:
     input:
-        answers=expand("results/{{dataset}}/{cell}/answers", cell=plan.cells_of(config, "policies")),
-        sweep="results/{dataset}/policies/sweep.answers",
+        answers=expand(
+            "<results>/{{dataset}}/{cell}/answers", cell=plan.cells_of(config, "rejection")
+        ),
+        sweep="<results>/{dataset}/policies/sweep.answers",
     output:
-        "results/{dataset}/policies/significance.json",
+        "<results>/{dataset}/policies/significance.json",
     log:
-        "results/logs/{dataset}/significance.log",
+        "<results>/logs/{dataset}/significance.log",
     conda:
         ENVIRONMENT
     resources:
         mem_mb=growing(1000, 20),
         runtime=growing(10, 0.2),
     params:
-        cells=plan.cells_of(config, "policies"),
+        cells=plan.cells_of(config, "rejection"),
+        learners=config["policies"]["learners"],
         bootstrap=config["policies"]["bootstrap"],
         code=digest("taxotext.reproduction.jobs.significance"),
     script:

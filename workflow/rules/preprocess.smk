@@ -4,11 +4,11 @@
 rule preprocess:
     """The vocabulary, and the training set's vectors."""
     input:
-        data="results/{dataset}/prepared/{labels}-labels",
+        data="<results>/{dataset}/prepared/{labels}-labels",
     output:
-        "results/{dataset}/prepared/{labels}-{features}.features",
+        "<results>/{dataset}/prepared/{labels}-{features}.features",
     log:
-        "results/logs/{dataset}/preprocess-{labels}-{features}.log",
+        "<results>/logs/{dataset}/preprocess-{labels}-{features}.log",
     conda:
         ENVIRONMENT
     threads: 2
@@ -25,11 +25,11 @@ rule preprocess:
 rule encode:
     """A pretrained encoder's vectors for the texts and the categories, unless it gains nothing."""
     input:
-        data="results/{dataset}/prepared/all-labels",
+        data="<results>/{dataset}/prepared/all-labels",
     output:
-        "results/{dataset}/prepared/{encoding}.embeddings",
+        "<results>/{dataset}/prepared/{encoding}.embeddings",
     log:
-        "results/logs/{dataset}/encode-{encoding}.log",
+        "<results>/logs/{dataset}/encode-{encoding}.log",
     conda:
         ENVIRONMENT
     threads: 8
@@ -47,12 +47,12 @@ rule encode:
 rule negatives:
     """A policy's negatives, for all of paper 1's learners."""
     input:
-        data="results/{dataset}/prepared/all-labels",
-        cache=["results/{dataset}/prepared/all-papers.features"],
+        data="<results>/{dataset}/prepared/all-labels",
+        cache=["<results>/{dataset}/prepared/all-papers.features"],
     output:
-        "results/{dataset}/prepared/{policy}.negatives",
+        "<results>/{dataset}/prepared/{policy}.negatives",
     log:
-        "results/logs/{dataset}/negatives-{policy}.log",
+        "<results>/logs/{dataset}/negatives-{policy}.log",
     conda:
         ENVIRONMENT
     threads: threads_by_size

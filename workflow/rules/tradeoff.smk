@@ -1,21 +1,14 @@
 # Paper 2. The rule `train` makes the SVM and naive Bayes models, and these rules mix them.
 
 
-BASE_MODELS = {
-    "models": expand("results/{{dataset}}/tradeoff/{name}/model.taxo", name=["svm", "nb"]),
-    "records": expand("results/{{dataset}}/tradeoff/{name}/training.json", name=["svm", "nb"]),
-}
-
-
 rule mix:
     input:
-        unpack(tradeoff_files),
-        **BASE_MODELS,
+        unpack(base_models),
     output:
-        model="results/{dataset}/{cell}/model.taxo",
-        record="results/{dataset}/{cell}/training.json",
+        model="<results>/{dataset}/{cell}/model.taxo",
+        record="<results>/{dataset}/{cell}/training.json",
     log:
-        "results/logs/{dataset}/{cell}/mix.log",
+        "<results>/logs/{dataset}/{cell}/mix.log",
     wildcard_constraints:
         cell=MIXED_CELLS,
     conda:
@@ -30,15 +23,15 @@ rule mix:
         "../scripts/mix.py"
 
 
-rule analyse_tradeoff:
+rule sweep_tau:
     input:
-        unpack(tradeoff_files),
-        **BASE_MODELS,
-        answers=expand("results/{{dataset}}/{cell}/answers", cell=plan.cells_of(config, "tradeoff")),
+        unpack(base_models),
     output:
-        "results/{dataset}/tradeoff/analysis.json",
+        "<results>/{dataset}/tradeoff/sweep-{solver}.json",
     log:
-        "results/logs/{dataset}/analyse-tradeoff.log",
+        "<results>/logs/{dataset}/sweep-tau-{solver}.log",
+    wildcard_constraints:
+        solver="|".join(plan.SOLVERS),
     conda:
         ENVIRONMENT
     resources:
@@ -47,8 +40,49 @@ rule analyse_tradeoff:
     params:
         settings=lambda wildcards: adaptive(wildcards).recipe.as_json(),
         taus=config["tradeoff"]["taus"],
-        cells=plan.cells_of(config, "tradeoff"),
-        bootstrap=config["tradeoff"]["bootstrap"],
+        code=digest("taxotext.reproduction.jobs.tradeoff"),
+    script:
+        "../scripts/sweep_tau.py"
+
+
+rule analyse_tradeoff:
+    input:
+        unpack(base_models),
+    output:
+        analysis="<results>/{dataset}/tradeoff/analysis.json",
+        levels="<results>/{dataset}/tradeoff/levels.answers",
+    log:
+        "<results>/logs/{dataset}/analyse-tradeoff.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=growing(1000, 3),
+        runtime=growing(10, 0.01),
+    params:
+        settings=lambda wildcards: adaptive(wildcards).recipe.as_json(),
         code=digest("taxotext.reproduction.jobs.tradeoff"),
     script:
         "../scripts/analyse_tradeoff.py"
+
+
+rule tradeoff_significance:
+    input:
+        answers=expand(
+            "<results>/{{dataset}}/{cell}/answers", cell=plan.cells_of(config, "tradeoff")
+        ),
+        levels="<results>/{dataset}/tradeoff/levels.answers",
+    output:
+        "<results>/{dataset}/tradeoff/significance.json",
+    log:
+        "<results>/logs/{dataset}/tradeoff-significance.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=growing(1000, 20),
+        runtime=growing(10, 0.2),
+    params:
+        cells=plan.cells_of(config, "tradeoff"),
+        bootstrap=config["tradeoff"]["bootstrap"],
+        code=digest("taxotext.reproduction.jobs.significance"),
+    script:
+        "../scripts/tradeoff_significance.py"

@@ -5,6 +5,7 @@ type: object
 additionalProperties: false
 properties:
   datasets: &names {type: array, items: {type: string}, minItems: 1, uniqueItems: true}
+  pathvars: {type: object}  # Snakemake's own
   mirror: {type: string}
   offline: &switch {type: boolean}
   shards: &positive {type: integer, minimum: 1}
@@ -41,7 +42,7 @@ properties:
     properties:
       variants:
         <<: *names
-        items: {type: string, pattern: '^(svm|svm-pruned|nb|liblinear|nb-last-level|adaptive(-([0-9.]+|inf))+)$'}
+        items: {type: string, pattern: '^(svm|svm-pruned|nb|liblinear|(liblinear-)?(nb-last-level|adaptive(-([0-9.]+|inf))+))$'}
       taus: {type: array, items: {type: number, minimum: 0}}
       svm: {type: object}
       bootstrap: *bootstrap

@@ -5,4 +5,7 @@ from taxotext.reproduction.jobs.job import job
 
 input, output, params = snakemake.input, snakemake.output, snakemake.params
 with job(snakemake):
-    compare(params.systems, params.n_seeds, **params.bootstrap, output=Path(output[0]))
+    systems = {
+        name: [Path(params.root, cell) for cell in cells] for name, cells in params.systems.items()
+    }
+    compare(systems, params.measures, params.n_seeds, **params.bootstrap, output=Path(output[0]))

@@ -4,4 +4,4 @@ from taxotext.reproduction.jobs.job import job
 from taxotext.reproduction.report.frame import write_metrics
 
 with job(snakemake):
-    write_metrics(snakemake.input, Path(snakemake.output[0]))
+    write_metrics(snakemake.params.files, Path(snakemake.output[0]))

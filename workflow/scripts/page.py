@@ -8,5 +8,5 @@ from taxotext.reproduction.report.results import Results
 output, params = snakemake.output, snakemake.params
 with job(snakemake):
     available = [name for name in params.config["datasets"] if name not in params.missing]
-    results, page = Results(params.config, available), Path(output[0])
-    write_text(Path(output[1]), write_report(results, params.missing, page))
+    results = Results(params.config, available, Path(params.root))
+    write_text(Path(output[1]), write_report(results, params.missing, params.commit))

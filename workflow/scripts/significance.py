@@ -8,6 +8,7 @@ with job(snakemake):
     answers = dict(zip(params.cells, map(Path, input.answers), strict=True))
     compare_policies(
         answers,
+        params.learners,
         Path(input.sweep),
         **params.bootstrap,
         output=Path(output[0]),

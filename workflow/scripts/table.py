@@ -6,8 +6,7 @@ from taxotext.reproduction.report.tables import make_table
 
 output, params = snakemake.output, snakemake.params
 with job(snakemake):
-    table = make_table(
-        Results(params.config, list(params.config["corpora"])), snakemake.wildcards.name
-    )
+    results = Results(params.config, list(params.config["corpora"]), Path(params.root))
+    table = make_table(results, snakemake.wildcards.name)
     for path in output:
         table.write(Path(path))

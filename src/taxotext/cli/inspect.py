@@ -5,7 +5,7 @@ from pathlib import Path
 from taxotext.cli.console import show
 from taxotext.evaluation.report import settings_table
 from taxotext.learners import LEARNERS
-from taxotext.linear.weights import HINGE
+from taxotext.linear.weights import Scoring
 from taxotext.model.file import load_model
 from taxotext.model.model import Model
 from taxotext.recipes import RECIPES
@@ -35,5 +35,6 @@ def _learner(model: Model, category: int) -> str:
         return ""
     recipe = RECIPES.get(name := str(model.settings.get("learner")))
     if recipe and (mixed := LEARNERS[recipe.learner].mixes):
-        name = mixed[int(model.weights.scoring[category, 1] != HINGE)]
+        key = mixed[Scoring(*model.weights.scoring[category]).choice]
+        name = model.settings.get(key, recipe.parameters[key].default)
     return f" [{name}]"

@@ -30,6 +30,8 @@ def read_recipe(
     # Only what was set carries over, and only if it still applies: defaults differ by learner.
     defaults, plain = Recipe.resolve(*was).as_json(), Recipe.resolve(*chosen)
     applies = {*plain.values, *plain.parameters}
+    if chosen[:2] == was:  # with the parameters of the learners that it mixes
+        applies |= settings.keys() - {"learner", "policy", "language"}
     kept = {k: v for k, v in settings.items() if k in applies and v not in (None, defaults.get(k))}
     return Recipe.resolve(*chosen, kept | given)
 

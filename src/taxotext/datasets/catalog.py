@@ -13,7 +13,7 @@ from taxotext.datasets.archives import check_zip, zip_members
 from taxotext.datasets.formats import FORMATS, Spec, listed, spec_files
 from taxotext.errors import InputError
 from taxotext.io.lshtc import looks_like_lshtc
-from taxotext.io.source import Layout, read_blocks, read_dataset
+from taxotext.io.source import Layout, Places, read_blocks, read_dataset
 from taxotext.io.streams import Stream, open_stream
 from taxotext.io.tables.header import column_key
 from taxotext.io.tables.reading import READERS, table_format
@@ -150,6 +150,8 @@ def open_corpus(spec: Spec, files: Mapping[str, Path], *, threads: int = 1) -> C
         train = train.take(np.random.default_rng(seed).permutation(len(train)))
 
     def own_ids(role: str) -> list[str] | None:
+        if spec["format"] == "lyrl2004":
+            return [str(id) for path in paths(role) for id, _ in rcv1.read_tokens(path)]
         ids: list[str] = []
         for source in sources(role) if spec["format"] == "table" else ():
             for block in read_blocks(source, layout):
@@ -160,6 +162,8 @@ def open_corpus(spec: Spec, files: Mapping[str, Path], *, threads: int = 1) -> C
         return ids or None
 
     def test_ids() -> list[str] | None:
+        if spec["format"] == "reuters21578" and test and isinstance(test.where, Places):
+            return list(map(str, test.where.suffixes))
         if held is None:
             return own_ids("test") if test is None else None
         ids = own_ids("train")

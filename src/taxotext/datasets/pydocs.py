@@ -4,6 +4,7 @@ import ast
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from importlib import metadata
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
@@ -38,6 +39,11 @@ def docstrings(packages: Sequence[str] = PACKAGES) -> Iterator[Record]:
                 for key in fresh:
                     seen.add(key)
                     yield {"id": len(seen), "text": found[key], "label": label}
+
+
+def stamps() -> dict[str, str]:
+    """Return the versions of the packages, with which the corpus changes."""
+    return {name: metadata.version(name.replace("sklearn", "scikit-learn")) for name in PACKAGES}
 
 
 def _modules(root: Path) -> Iterator[Path]:

@@ -1,5 +1,6 @@
 """An encoder that stands alone: an ONNX graph, its tokenizer and its settings."""
 
+import hashlib
 import json
 import threading
 from collections.abc import Callable, Sequence
@@ -68,6 +69,10 @@ class Encoder:
         for count in thread_map(fill, spans(len(texts), threads, 2, _TEXTS_PER_TASK), threads):
             progress(count)
         return vectors
+
+    def checksum(self) -> str:
+        """Return the SHA-256 of the graph."""
+        return hashlib.sha256(self._graph.data).hexdigest()
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Return the flat uint8 arrays that `read` needs, by names that start with "encoder."."""

@@ -58,7 +58,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         Or a linear classifier of scikit-learn, as an object or by its class's full name.
     policy : "siblings", "all", "best-global" or "best-local"
         Which documents are a category's negative examples.
-    C, loss, prune, hidden_tree, rounds, variant, tau
+    C, loss, prune, hidden_tree, rounds, variant, tau, below, above
         The learner's parameters.
     k, beta
         The policy's parameters.
@@ -105,6 +105,8 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         rounds: int | None = None,
         variant: str | None = None,
         tau: float | Sequence[float] | str | None = None,
+        below: str | None = None,
+        above: str | None = None,
         k: int | None = None,
         beta: int | None = None,
         beam: int | None = None,
@@ -125,6 +127,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         self.taxonomy, self.learner, self.policy = taxonomy, learner, policy
         self.C, self.loss, self.prune, self.rounds = C, loss, prune, rounds
         self.variant, self.tau, self.k, self.beta = variant, tau, k, beta
+        self.below, self.above = below, above
         self.beam, self.search, self.weighting = beam, search, weighting
         self.language, self.digits, self.keep_unlabelled = language, digits, keep_unlabelled
         self.level_separator, self.label_separator = level_separator, label_separator

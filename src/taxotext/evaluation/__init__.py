@@ -1,1 +1,1 @@
-"""How good predictions are: `scores`, what goes wrong (`errors`), `confidence`, `bootstrap`."""
+"""How good predictions are: `scores`, `errors`, `confidence`, and `significance` of differences."""

@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 
 from taxotext._kernels.csr import CSR
-from taxotext.evaluation.multi_bootstrap import Tally, mean_differences
+from taxotext.evaluation import significance
 from taxotext.evaluation.result import EvaluationResult
 from taxotext.evaluation.scores import Counts, occurring, scores
+from taxotext.evaluation.tallies import Answered
 from taxotext.model.conventions import Spellings
 from taxotext.model.model import Model
 from taxotext.taxonomy.labels import fold
 
-_RESAMPLES = 2000
+_SAMPLES = 2000
+_MEASURES = ("accuracy", "micro_f1", "macro_f1", "hierarchical_f1")
 OUTCOMES = ("still wrong", "fixed", "broken")  # of a row whose answer changed
 
 
@@ -24,12 +26,12 @@ class Side:
         self.result, self.spelled = result, Spellings(result.taxonomy, model.style)
         self.counts = Counts.of(result.truth, result.predicted)
         self.right = (result.truth != result.predicted).sum(axis=1) == 0
-        self.occurring = occurring(self.counts)
-        # What makes a category the same one in both taxonomies: its id, or else its path.
-        self.keys = {
-            node: tuple(map(fold, result.taxonomy.path(node)[-1 if by_id else 0 :]))
-            for node in self.occurring.tolist()
-        }
+        self.by_id = by_id
+        self.keys = {node: self.key(node) for node in occurring(self.counts).tolist()}
+
+    def key(self, node: int) -> tuple[str, ...]:
+        """Return what makes a category the same one in both taxonomies: its id, or its path."""
+        return tuple(map(fold, self.result.taxonomy.path(node)[-1 if self.by_id else 0 :]))
 
     def answer(self, document: int) -> set[tuple[str, ...]]:
         return {self.keys[node] for node in self.result.answers.row(document).tolist()}
@@ -52,12 +54,14 @@ def paired(models: list[Model], results: list[EvaluationResult]) -> list[Side]:
 def differences(old: Side, new: Side) -> dict[str, dict[str, float]]:
     """Return both scores by measure, and new less old with its paired 95% interval and p."""
     documents, sides = np.arange(old.result.size), {"new": new, "old": old}
-    runs = {key: [Tally.of(side.result, documents, side.occurring)] for key, side in sides.items()}
+    runs = {age: [Answered(side.result, documents, key=side.key)] for age, side in sides.items()}
+    found = significance.differences(
+        runs, [("new", "old")], _MEASURES, _SAMPLES, seed=0, over_occurring=True
+    )
     before, after = (scores(side.result, full=False) for side in (old, new))
     return {
-        test["measure"]: {"old": before[test["measure"]], "new": after[test["measure"]]}
-        | {key: test[key] for key in ("difference", "low", "high", "p")}
-        for test in mean_differences(runs, 1, _RESAMPLES, seed=0)
+        measure: {"old": before[measure], "new": after[measure]} | difference.test()
+        for (measure, _), difference in found.items()
     }
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from taxotext._kernels.csr import CSR, offsets
 from taxotext.errors import InputError
-from taxotext.evaluation.result import EvaluationResult, Truth
+from taxotext.evaluation.result import CUTOFFS, EvaluationResult, Truth
 from taxotext.files import PathLike
 from taxotext.io.prediction_file import read_rows
 from taxotext.taxonomy import LabelSyntax, Path, Taxonomy
@@ -81,6 +81,7 @@ def read_predictions(
         result,
         guesses=None if answers is listed or not (how or threshold is not None) else listed,
         has_confidences=probable,
+        cutoffs=tuple(k for k in CUTOFFS if k <= np.diff(listed.indptr).max(initial=1)),
         notes=(*notes, *([f"{path} is a ranking. {how}"] if how else [])),
     )
 

@@ -25,14 +25,14 @@ def ranking_scores(result: EvaluationResult) -> dict[str, float]:
     discounts = 1 / np.log2(np.arange(most) + 2)
     n_true = np.diff(truth.indptr)[hits.row_ids()]
 
-    found = {f"precision_at_{k}": np.sum(ranks < k) / (k * result.size) for k in CUTOFFS}
-    for k in CUTOFFS:
+    found = {f"precision_at_{k}": np.sum(ranks < k) / (k * result.size) for k in result.cutoffs}
+    for k in result.cutoffs:
         gains = discounts[ranks] / discounts.cumsum()[np.minimum(n_true, k) - 1]
         found[f"ndcg_at_{k}"] = gains[ranks < k].sum() / result.size
     if (sizes := result.sizes) is not None:
         weights = inverse_propensities(sizes, sizes[ROOT])
         best = CSR.of(truth.indptr, truth.indices, weights[truth.indices]).ranked()
-        for k in CUTOFFS:
+        for k in result.cutoffs:
             possible = weights[best.head(k).indices].sum()
             found[f"psp_at_{k}"] = weights[hits.indices[ranks < k]].sum() / max(possible, 1)
     return {name: float(value) for name, value in found.items()}

@@ -52,6 +52,7 @@ class EvaluationResult:
     # Training documents in or below each category, where known. The root's is all of them.
     trained_on: np.ndarray | None = None
     has_confidences: bool = True
+    cutoffs: tuple[int, ...] = CUTOFFS  # fewer, for a system that gave shorter lists
     notes: tuple[str, ...] = ()  # on how a file of predictions was read
 
     @classmethod

@@ -90,6 +90,21 @@ def scores(
     return found | _further_scores(result) if full else found
 
 
+def comparable_scores(
+    result: EvaluationResult, leaves: np.ndarray | None, zero_division: int = 0, full: bool = True
+) -> dict[str, float]:
+    """Return scores whose macro averages are over `leaves`, or else the test set's own categories.
+
+    Neither set depends on the model's answers, so the rows of a table share it.
+    """
+    if leaves is not None:
+        return scores(result, leaves, zero_division, full)
+    over_true = scores(result, np.unique(result.truth.indices), zero_division, full=False)
+    return scores(result, None, zero_division, full) | {
+        key: over_true[key] for key in over_true if key.startswith("macro_")
+    }
+
+
 def _further_scores(result: EvaluationResult) -> dict[str, float]:
     counts = with_ancestors(result).only(np.s_[1:])
     found = ranking_scores(result) | {

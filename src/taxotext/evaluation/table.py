@@ -1,9 +1,11 @@
 """A table, and its forms: text, Markdown, LaTeX and CSV. Every cell stays text in each."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from taxotext.files import write_text
 
@@ -36,9 +38,10 @@ class Number:
     style: str = ".3f"
     bold: bool = False
     reference: bool = False  # published, or a difference from that
+    is_bound: bool = False  # the true value is under it
 
     def __str__(self) -> str:
-        return format(self.value, self.style)
+        return "<" * self.is_bound + format(self.value, self.style)
 
 
 Entry = str | Number
@@ -46,6 +49,13 @@ Entry = str | Number
 
 def count(value: float) -> Number:
     return Number(value, ",.0f")
+
+
+def p_value(test: Mapping[str, Any], level: float) -> Number:
+    """Return a test's corrected p. One that the number of samples limits is rounded up."""
+    p, is_bound = test["corrected_p"], test["at_floor"] and test["corrected_p"] < 1
+    shown = math.ceil(p * 1e4) / 1e4 if is_bound else p
+    return Number(shown, ".4f", bold=p < level, is_bound=is_bound)
 
 
 @dataclass(frozen=True)
@@ -80,7 +90,7 @@ class Table:
 
     def markdown(self) -> str:
         def line(cells: Sequence[Entry]) -> str:
-            written = (f"**{cell}**" if _is_bold(cell) else _markdown(cell) for cell in cells)
+            written = (("**{}**" if _is_bold(c) else "{}").format(_markdown(c)) for c in cells)
             return "| " + " | ".join(written) + " |"
 
         rule = "|" + "|".join("--:" if right else "---" for right in self.numeric) + "|"
@@ -115,7 +125,7 @@ class Table:
 
     def _tabular(self, rows: slice) -> list[str]:
         def line(cells: Sequence[Entry]) -> str:
-            written = (rf"\textbf{{{cell}}}" if _is_bold(cell) else _latex(cell) for cell in cells)
+            written = (rf"\textbf{{{_latex(c)}}}" if _is_bold(c) else _latex(c) for c in cells)
             return " & ".join(written) + r" \\"
 
         kinds = [
@@ -157,12 +167,14 @@ class Table:
             return
         from taxotext.io.tables.writing import write_records
 
-        values = (
-            [cell.value if isinstance(cell, Number) else cell for cell in row] for row in self.rows
-        )
+        values = (map(_unrounded, row) for row in self.rows)
         write_records(
             path, [dict(zip(self.columns, row, strict=True)) for row in values], self.columns
         )
+
+
+def _unrounded(cell: Entry) -> str | float:
+    return cell.value if isinstance(cell, Number) and not cell.is_bound else str(cell)
 
 
 def _is_bold(cell: Entry) -> bool:

@@ -26,13 +26,28 @@ def _read_tau(given: Any) -> Any:
     return levels
 
 
+def line_of(name: str) -> str:
+    """Return the line of `LEARNERS` that a learner's name stands for."""
+    return SCIKIT_LEARN if name.startswith(f"{SCIKIT_LEARN}.") else name
+
+
+def _mixed(default: str) -> Parameter:
+    def read(given: Any) -> str:
+        name = str(given) if line_of(str(given)) == SCIKIT_LEARN else str(given).lower()
+        if line_of(name) not in LEARNERS or LEARNERS[line_of(name)].mixes or name == SCIKIT_LEARN:
+            raise ValueError(given)
+        return name
+
+    return Parameter(default, read, "a learner such as svm, liblinear, boost or nb")
+
+
 _SVM = {
     "C": real(1.0, 1e-6, 1e6),
     "loss": choice("squared-hinge", "hinge"),
     "prune": real(0.1, 0, 1),
 }
 _TAU = Parameter([30.0], _read_tau, f"a number from 0 to inf, one a level (60,30), or {LAST_LEVEL}")
-_VARIANT = choice("textbook", "as-described", "as-published")
+_VARIANT = choice("textbook", "as-described", "as-published", "no-rejection")
 
 LEARNERS: dict[str, Method[Learner]] = {
     "svm": Method("taxotext.learners.svm", "a linear SVM for each category", _SVM),
@@ -47,10 +62,10 @@ LEARNERS: dict[str, Method[Learner]] = {
     ),
     "adaptive": Method(
         "taxotext.learners.adaptive",
-        "svm or nb, node by node",
-        {"tau": _TAU} | _SVM,
+        "one of two learners, node by node",
+        {"tau": _TAU, "below": _mixed("svm"), "above": _mixed("nb")},
         needs_counts=True,
-        mixes=("svm", "nb"),
+        mixes=("below", "above"),
     ),
     SCIKIT_LEARN: Method(
         "taxotext.learners.scikit_learn", "a scikit-learn classifier", {"prune": real(0.0, 0, 1)}

@@ -13,23 +13,36 @@ from taxotext._kernels.sums import sum_rows
 from taxotext.errors import InputError
 from taxotext.features.vectors import BINARY, COUNTS
 from taxotext.learners.family import Family, Fitted
-from taxotext.linear.weights import ALL_FEATURES, LOGISTIC, OWN_FEATURES, SOFTMAX, Scoring
+from taxotext.linear.weights import (
+    ALL_FEATURES,
+    LOGISTIC,
+    NO_LENGTH,
+    OWN_FEATURES,
+    SOFTMAX,
+    UNSEEN_FEATURES,
+    Scoring,
+)
 
 TAKES_WEIGHTS = True
+_REJECTION = -1e6  # for each term outside a child's vocabulary: more than any others add up to
 
 
 class _Variant(NamedTuple):
     learns_from: int
     scores: int
-    vocabulary: int
+    vocabulary: (
+        str  # that it smooths over: the "family"'s, the "whole" training set's, the "child"'s
+    )
     prior: bool
+    rejects: bool = False  # a document that has a term outside the child's vocabulary
 
 
 _VARIANTS = {
-    "textbook": _Variant(COUNTS, COUNTS, OWN_FEATURES, prior=True),
+    "textbook": _Variant(COUNTS, COUNTS, "family", prior=True),
     # What Fagni and Sebastiani's text says, and what reproduces their table: see docs/methods.md.
-    "as-described": _Variant(BINARY, BINARY, ALL_FEATURES, prior=True),
-    "as-published": _Variant(COUNTS, BINARY, ALL_FEATURES, prior=False),
+    "as-described": _Variant(BINARY, BINARY, "whole", prior=True),
+    "as-published": _Variant(COUNTS, BINARY, "child", prior=False, rejects=True),
+    "no-rejection": _Variant(COUNTS, BINARY, "child", prior=False),
 }
 
 
@@ -39,8 +52,7 @@ def fit(family: Family, variant: str = "textbook") -> Fitted:
     rows = family.rows(rules.learns_from)
     if rows.data.min(initial=0) < 0:
         raise InputError("Naive Bayes needs counts, and a value is negative. Use another learner.")
-    own = rules.vocabulary == OWN_FEATURES
-    vocabulary = max(family.n_features if own else family.vectors.width, 1)
+    vocabulary = max(family.n_features if rules.vocabulary == "family" else family.vectors.width, 1)
     if variant == "textbook" and family.is_multiclass:
         return _among_children(family, rows, vocabulary)
     return _against_negatives(family, rows, vocabulary, rules)
@@ -73,11 +85,16 @@ def _against_negatives(family: Family, rows: CSR, vocabulary: int, rules: _Varia
         positive, negative = sum_rows(classes, rows, family.width).to_scipy(family.width).toarray()
         seen = np.flatnonzero(positive + negative)
         odds = np.log1p(positive[seen]) - np.log1p(negative[seen])
-        parts.append(CSR.of([0, len(seen)], seen, odds))
         totals = positive.sum(dtype=np.float64), negative.sum(dtype=np.float64)
-        length_weight[child] = np.log((totals[1] + vocabulary) / (totals[0] + vocabulary))
+        size = max(len(seen), 1) if rules.vocabulary == "child" else vocabulary
+        length_weight[child] = np.log((totals[1] + size) / (totals[0] + size))
+        if rules.vocabulary == "child":  # only its own terms pay for the length
+            odds += length_weight[child]
+            length_weight[child] = _REJECTION * (rules.rejects and len(members) > 0)
+        parts.append(CSR.of([0, len(seen)], seen, odds))
         if rules.prior and len(members):
             sizes = np.bincount(classes.row_ids(), classes.data)
             bias[child] = np.log(sizes[0] / sizes[1])
-    scoring = Scoring(rules.scores, LOGISTIC, rules.vocabulary)
+    length = {"family": OWN_FEATURES, "whole": ALL_FEATURES}.get(rules.vocabulary, NO_LENGTH)
+    scoring = Scoring(rules.scores, LOGISTIC, UNSEEN_FEATURES if rules.rejects else length)
     return Fitted(scoring, CSR.stack(parts), bias, length_weight)

@@ -2,7 +2,9 @@
 
 from typing import Any, Protocol
 
+from taxotext.errors import InputError
 from taxotext.learners.family import Family, Fitted
+from taxotext.task import Task
 
 
 class Learner(Protocol):
@@ -20,3 +22,8 @@ class Learner(Protocol):
         not depend on which of its siblings are in the same call.
         """
         ...
+
+
+def check_weights(learner: Learner, task: Task) -> None:
+    if task.sample_weight is not None and not getattr(learner, "TAKES_WEIGHTS", False):
+        raise InputError("This learner cannot use row weights. Choose auto or svm, or give none.")

@@ -18,7 +18,7 @@ from taxotext.clock import thread_seconds
 from taxotext.errors import ConvergenceWarning, InputError
 from taxotext.features.vectors import Vectors
 from taxotext.learners.family import Family, Fitted
-from taxotext.learners.protocol import Learner
+from taxotext.learners.protocol import Learner, check_weights
 from taxotext.limits import MAX_CHILDREN
 from taxotext.linear.weights import HINGE, LOGISTIC, NEVER, FamilyWeights
 from taxotext.policies.negatives import Negatives
@@ -80,8 +80,7 @@ def train_families(
     progress: Progress | None = None,
 ) -> Trained:
     """Return the weights of the families of `parents`, or of all, and the time that each took."""
-    if task.sample_weight is not None and not getattr(learner, "TAKES_WEIGHTS", False):
-        raise InputError("This learner cannot use row weights. Choose auto or svm, or give none.")
+    check_weights(learner, task)
     tree, batch = task.tree, getattr(learner, "BATCH", 1)
     if (widths := np.diff(tree.family_starts)).max() > MAX_CHILDREN:
         name = task.taxonomy.names[task.category[widths.argmax()]] or "The root"

@@ -10,7 +10,14 @@ from taxotext._kernels.bits import column_bits, set_bits
 from taxotext._kernels.compilation import inline, kernel, loop
 from taxotext._kernels.simd import LANES, load, prefetch, splat, store
 from taxotext.features.vectors import BINARY, COUNTS, Vectors
-from taxotext.linear.weights import NEVER, NO_LENGTH, OWN_FEATURES, SOFTMAX, Weights
+from taxotext.linear.weights import (
+    ALL_FEATURES,
+    NEVER,
+    OWN_FEATURES,
+    SOFTMAX,
+    UNSEEN_FEATURES,
+    Weights,
+)
 
 _TABLE_FLOATS = 1 << 24
 _SEARCHES = 128  # at once
@@ -68,6 +75,14 @@ def score_family(
         for term in range(3):
             of_children[term, place] = weights.terms[child, term]
     _finish(scoring, of_children, vectors, values, documents, sums, length, normaliser)
+    if scoring[2] == UNSEEN_FEATURES:
+        seen = np.zeros((len(documents), len(children)), np.int32)
+        if entries:
+            _count_seen(weights, parent, shift, vectors, documents, seen, spare)
+        for place, document in enumerate(documents):
+            n_terms = vectors.indptr[document + 1] - vectors.indptr[document]
+            for child in range(len(children)):
+                sums[place, child] += of_children[2, child] * (n_terms - seen[place, child])
     return sums, normaliser
 
 
@@ -178,6 +193,30 @@ def _look_up(
         own[place] = _add_weights(weights, parent, shift, features, values[entries], row, spare)
 
 
+@loop
+def _count_seen(
+    weights: Weights,
+    parent: int,
+    shift: int,
+    vectors: Vectors,
+    documents: np.ndarray,
+    seen: np.ndarray,
+    spare: np.ndarray,
+) -> None:
+    """Count in `seen`, for each document and child, the terms that the child has a weight for."""
+    for place, document in enumerate(documents):
+        features = vectors.features[vectors.indptr[document] : vectors.indptr[document + 1]]
+        for first in range(0, len(features), _SEARCHES):
+            some = features[first : first + _SEARCHES]
+            _locate(weights, parent, shift, some, spare[0], spare[1], spare[2])
+            for term in range(len(some)):
+                for at in range(spare[0, term], spare[1, term]):
+                    child = np.int64(weights.keys[at]) - (np.int64(some[term]) << shift & 0xFFFF)
+                    if not 0 <= child < seen.shape[1]:
+                        break
+                    seen[place, child] += 1
+
+
 @kernel
 def _unpack(
     weights: Weights, parent: int, shift: int, width: int, n_features: int
@@ -258,11 +297,11 @@ def _finish(
     scale, bias, per_word = terms[0], terms[1], terms[2]
     for place, document in enumerate(documents):
         row = sums[place]
-        if length_of != NO_LENGTH and length_of != OWN_FEATURES:
+        if length_of == ALL_FEATURES:
             length[place] = 0
             for entry in range(vectors.indptr[document], vectors.indptr[document + 1]):
                 length[place] += values[entry] if len(values) else 1
-        words = np.float32(length[place] if length_of != NO_LENGTH else 0)
+        words = np.float32(length[place] if length_of in (ALL_FEATURES, OWN_FEATURES) else 0)
         for child in range(len(scale)):
             row[child] = row[child] * scale[child] + per_word[child] * words + bias[child]
         if link == SOFTMAX:

@@ -20,8 +20,9 @@ from taxotext.taxonomy import Hierarchy
 
 # Links: how a score becomes a confidence. `search.py` has the formulas.
 HINGE, LOGISTIC, SOFTMAX = range(3)
-# What counts towards a document's length.
-NO_LENGTH, ALL_FEATURES, OWN_FEATURES = range(3)
+# What counts towards a document's length: nothing, every term, the terms that the family has
+# weights for, or those that a child has none for.
+NO_LENGTH, ALL_FEATURES, OWN_FEATURES, UNSEEN_FEATURES = range(4)
 NEVER = -np.inf  # the bias of a category that had no training document
 
 
@@ -29,6 +30,7 @@ class Scoring(NamedTuple):
     view: int
     link: int
     length: int = NO_LENGTH
+    choice: int = 0  # which of its two learners `adaptive` chose
 
 
 class FamilyWeights(NamedTuple):
@@ -67,12 +69,12 @@ class Weights(NamedTuple):
     is_exact: np.ndarray  # by parent
     value_starts: np.ndarray  # by parent, in the one or the other
     terms: np.ndarray  # nodes by 3
-    scoring: np.ndarray  # parents by 3
+    scoring: np.ndarray  # parents by 4
 
     @classmethod
     def assemble(cls, tree: Hierarchy, families: Mapping[int, FamilyWeights]) -> Weights:
         """Join packed families, keyed by parent. A missing one is never predicted."""
-        terms, scoring = np.zeros((tree.size, 3), np.float32), np.zeros((tree.size, 3), np.int8)
+        terms, scoring = np.zeros((tree.size, 3), np.float32), np.zeros((tree.size, 4), np.int8)
         terms[:, 1], scoring[:, 0] = NEVER, WEIGHTED
         blocks, sizes = np.zeros((2, tree.size), np.int64)
         is_exact, parts = np.zeros(tree.size, bool), []
@@ -130,9 +132,10 @@ class Weights(NamedTuple):
         )
         weights = np.array([weight_of.get(feature, 0) for feature in vector.features.tolist()])
         length = family.scoring.length
-        counted = (
-            np.isin(vector.features, keys >> shift) if length == OWN_FEATURES else bool(length)
-        )
+        counted = {
+            OWN_FEATURES: np.isin(vector.features, keys >> shift),
+            UNSEEN_FEATURES: ~np.isin(vector.features, keys[own] >> shift),
+        }.get(length, bool(length))
         values = vector.rows(family.scoring.view).data
         return (weights * float(scale) + per_word * counted) * values
 
@@ -149,11 +152,12 @@ class Weights(NamedTuple):
         keys = stored.array(f"{prefix}.keys", np.uint16)
         is_exact = stored.array(f"{prefix}.is_exact", np.bool_, length=tree.size).view(np.uint8) > 0
         terms = stored.array(f"{prefix}.terms", np.float32, length=3 * tree.size).reshape(-1, 3)
-        scoring = stored.array(f"{prefix}.scoring", np.int8, length=3 * tree.size)
+        scoring = stored.array(f"{prefix}.scoring", np.int8, length=4 * tree.size).reshape(-1, 4)
         check_starts(family_blocks, len(ids), prefix)
         check_starts(block_starts, len(keys), prefix)
         check_range(np.diff(block_starts) - 1, 1 << 16, prefix)  # no block is empty
-        check_range(scoring, 3, prefix)
+        for column, kinds in zip(scoring.T, (3, 3, 4, 2), strict=True):
+            check_range(column, kinds, prefix)
         check_finite(np.append(terms[:, ::2], terms[terms[:, 1] != NEVER, 1]), prefix)
         sizes = np.diff(block_starts[family_blocks])
         rounded = stored.array(f"{prefix}.rounded", np.int8, length=sizes[~is_exact].sum())
@@ -162,7 +166,7 @@ class Weights(NamedTuple):
         if np.diff(tree.family_starts).max() > MAX_CHILDREN:
             raise InputError("A family is too wide.")
         values = rounded, exact, is_exact, _value_starts(sizes, is_exact)
-        return cls(family_blocks, ids, block_starts, keys, *values, terms, scoring.reshape(-1, 3))
+        return cls(family_blocks, ids, block_starts, keys, *values, terms, scoring)
 
 
 def _value_starts(sizes: np.ndarray, is_exact: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from taxotext.array_file import Stored
+from taxotext.linear.weights import HINGE
 
 # Format 1 kept these by position.
 _FORMAT_1_SIGNALS = [
@@ -38,7 +39,10 @@ def _from_format_1(metadata: dict[str, Any], arrays: dict[str, Any]) -> None:
 
 
 def _from_format_2(metadata: dict[str, Any], arrays: dict[str, Any]) -> None:
-    """Rename the gate, and the encoder's signals and arrays, in place."""
+    """Rename the gate and what is the encoder's, and record `adaptive`'s choices, in place."""
+    scoring = arrays["weights.scoring"].reshape(-1, 3)
+    is_bayes = (scoring[:, 1] != HINGE) & (metadata["settings"].get("learner") == "adaptive")
+    arrays["weights.scoring"] = np.column_stack([scoring, is_bayes]).ravel()
     for name in [name for name in arrays if name.startswith("meaning.")]:
         arrays[name.replace("meaning.", "embeddings.")] = arrays.pop(name)
     for ranker in metadata["rankers"]:

@@ -17,7 +17,10 @@ Config = Mapping[str, Any]
 # What a cell's wildcards may be.
 POLICY_PATTERN = rf"(?:{'|'.join(POLICIES)})(?:-\d+)?"
 TRAINED_VARIANTS = "svm|svm-pruned|nb|liblinear"
-MIXED_VARIANTS = r"nb-last-level|adaptive(?:-(?:[\d.]+|inf))+"
+MIXED_VARIANTS = r"(?:liblinear-)?(?:nb-last-level|adaptive(?:-(?:[\d.]+|inf))+)"
+SOLVERS = ("liblinear", "svm")  # of paper 2's SVM: the paper's, and ours
+# Paper 1's naive Bayes, and the same without the step that rejects documents.
+TREENB, TREENB_NO_REJECTION = "treenb", "treenb-no-rejection"
 # The sets of features that cells share, each with a learner that makes it.
 FEATURES = {"papers": "svm", "auto": "auto"}
 
@@ -37,7 +40,7 @@ class Cell(NamedTuple):
 def modules_of(recipe: Recipe) -> list[str]:
     """Return the modules that training loads by name."""
     scorers = (SCORERS[name] for stage in recipe.stages for name in stage.scorers)
-    methods = LEARNERS[recipe.learner].module, POLICIES[recipe.policy].module
+    methods = *(LEARNERS[line].module for line in recipe.learners), POLICIES[recipe.policy].module
     return [*methods, *(scorer.partition(":")[0] for scorer in scorers)]
 
 
@@ -92,18 +95,29 @@ def policy_of(config: Config, written: str) -> tuple[str, dict[str, Any]]:
     return name, given | ({"k": k} if k else {})
 
 
+def solver_of(variant: str) -> str:
+    return SOLVERS[not variant.startswith("liblinear")]
+
+
+def solvers_of(config: Config) -> list[str]:
+    """Return the `SOLVERS` that the rows of paper 2's Table 2 use, or ours if none does."""
+    used = {solver_of(variant) for variant in config["tradeoff"]["variants"] if variant != "nb"}
+    return [solver for solver in SOLVERS if solver in used] or ["svm"]
+
+
 def variant_of(config: Config, variant: str) -> tuple[str, dict[str, Any]]:
     """Return the learner and the parameters of a row of paper 2's Table 2."""
-    svm = {"prune": 0} | dict(config["tradeoff"]["svm"])  # the paper kept every weight
-    if variant == "svm-pruned":
-        return "svm", svm | {"prune": RECIPES["svm"].parameters["prune"].default}
-    if variant == "liblinear":
-        return variant, svm | {"solver": "dual" if svm.get("loss") == "hinge" else "primal"}
-    if variant == "nb-last-level":
-        return "adaptive", svm | {"tau": LAST_LEVEL}
-    learner, *tau = variant.split("-")
-    given = svm if "C" in RECIPES[learner].parameters else {}
-    return learner, given | ({"tau": tau} if tau else {})
+    if variant == "nb":
+        return variant, {}
+    solver, given = solver_of(variant), {"prune": 0} | dict(config["tradeoff"]["svm"])
+    if solver == "liblinear":
+        given["solver"] = "dual" if given.get("loss") == "hinge" else "primal"
+    if variant == "svm-pruned":  # the paper kept every weight
+        given["prune"] = RECIPES["svm"].parameters["prune"].default
+    if re.fullmatch(TRAINED_VARIANTS, variant):
+        return solver, given
+    taus = variant.partition("adaptive-")[2]
+    return "adaptive", given | {"below": solver, "tau": taus.split("-") if taus else LAST_LEVEL}
 
 
 def cell_of(config: Config, dataset: str, path: str) -> Cell:
@@ -165,11 +179,12 @@ def shards_of(config: Config, dataset: str) -> int:
 
 
 def cells_of(config: Config, study: str) -> list[str]:
-    if study == "policies":
-        grid = config["policies"]
-        return [
-            f"{learner}/{policy}" for learner in grid["learners"] for policy in grid["policies"]
-        ]
+    """Return a study's cells. `rejection` is paper 1's, and those of `TREENB_NO_REJECTION`."""
+    if study in ("policies", "rejection"):
+        learners, policies = (config["policies"][key] for key in ("learners", "policies"))
+        if study == "rejection" and TREENB in learners:
+            learners = list(dict.fromkeys([*learners, TREENB_NO_REJECTION]))
+        return [f"{learner}/{policy}" for learner in learners for policy in policies]
     if study == "tradeoff":
         return [f"tradeoff/{each}" for each in config["tradeoff"]["variants"]]
     return [] if study == "compare" else ["auto"]  # compared cells belong to runs

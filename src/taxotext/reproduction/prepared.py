@@ -1,4 +1,4 @@
-"""A corpus as the rule `hierarchy` leaves it, and what the rule `evaluate` keeps of a cell."""
+"""A corpus as the rule `hierarchy` leaves it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taxotext.dataset import Documents
-from taxotext.evaluation.result import EvaluationResult, Truth
+from taxotext.evaluation.result import Truth
 from taxotext.files import PathLike
 from taxotext.reproduction import store
 from taxotext.training.data import TrainingData
@@ -39,20 +39,16 @@ class Key(NamedTuple):
         return Truth(self.truth.taxonomy, self.truth.labels[rows], self.truth.rows[rows])
 
 
-class Answered(NamedTuple):
-    """A system's answers, for the jobs that test differences."""
-
-    result: EvaluationResult
-    numbers: np.ndarray  # as in `Key`, for the documents that were scored
-    leaves: np.ndarray | None  # the categories that are scored, or None for all
-
-
 def training_data(folder: PathLike) -> TrainingData:
     return store.read(Path(folder, "train"))
 
 
 def key(folder: PathLike) -> Key:
     return store.read(Path(folder, "key"))
+
+
+def test_ids(folder: PathLike) -> list[str]:
+    return store.read(Path(folder, "ids"))
 
 
 def test_blocks(folder: PathLike) -> Iterator[Documents]:

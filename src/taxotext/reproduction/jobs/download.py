@@ -109,7 +109,13 @@ class Source:
 
 
 def download(source: Source, offline: bool, status: Path) -> None:
-    write_json(status, {"files": source.files(offline)})
+    files = source.files(offline)
+    if source.spec["format"] == "pydocs":  # it has no files, and changes with the libraries
+        from taxotext.datasets.pydocs import docstrings
+
+        content = json.dumps(list(docstrings())).encode()
+        files = {"docstrings": {"path": "", "sha256": hashlib.sha256(content).hexdigest()}}
+    write_json(status, {"files": files})
 
 
 def _checksum(path: Path) -> str:

@@ -5,13 +5,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from taxotext.clock import process_seconds
 from taxotext.evaluation.result import CUTOFFS, EvaluationResult
-from taxotext.evaluation.scores import Counts, by_category, scores
+from taxotext.evaluation.scores import Counts, by_category, comparable_scores
+from taxotext.evaluation.tallies import Answered
 from taxotext.features.batch import Batch
 from taxotext.io.tables.writing import open_writer, write_records
 from taxotext.linear.search import accepted
@@ -65,21 +67,6 @@ def predict_test(
     return EvaluationResult.of(truth, *joined, model.documents_under), seconds
 
 
-def comparable_scores(
-    result: EvaluationResult, leaves: np.ndarray | None, zero_division: int = 0, full: bool = True
-) -> dict[str, float]:
-    """Return scores whose macro averages are over `leaves`, or else the test set's own categories.
-
-    Neither set depends on the model's answers, so the rows of a table share it.
-    """
-    if leaves is not None:
-        return scores(result, leaves, zero_division, full)
-    over_true = scores(result, np.unique(result.truth.indices), zero_division, full=False)
-    return scores(result, None, zero_division, full) | {
-        key: over_true[key] for key in over_true if key.startswith("macro_")
-    }
-
-
 def truth_checksum(result: EvaluationResult, leaves: np.ndarray | None) -> int:
     """Return a number that is equal for cells scored on the same labels and categories."""
     scored = np.unique(result.truth.indices) if leaves is None else leaves
@@ -94,7 +81,7 @@ def write_answers(
     path: Path, result: EvaluationResult, key: prepared.Key, leaves: np.ndarray | None
 ) -> None:
     answered = replace(result, guesses=None), key.numbers[result.rows], leaves
-    store.write(path, prepared.Answered(*answered))
+    store.write(path, Answered(*answered))
 
 
 def evaluate(
@@ -108,7 +95,7 @@ def evaluate(
     model, key = load_model(model_file), prepared.key(folder)
     result, seconds = predict_test(model, folder, max(CUTOFFS))
     categories = key.leaves if scored == "leaves" else None
-    metrics: dict[str, float] = comparable_scores(result, categories, zero_division)
+    metrics: dict[str, Any] = comparable_scores(result, categories, zero_division)
     metrics["standard_macro_f1"] = comparable_scores(result, categories, 0, False)["macro_f1"]
 
     def add(prefix: str, more: dict[str, float]) -> None:
@@ -122,9 +109,11 @@ def evaluate(
     metrics |= {"truth_checksum": truth_checksum(result, categories)}
     metrics |= read_json(record)["metrics"]
     metrics |= seconds | {"model_bytes": model_file.stat().st_size}
+    if encoder := model.encoder:
+        metrics |= {"encoder_name": encoder.name, "encoder_sha256": encoder.checksum()}
 
-    spelled = Spellings(model.taxonomy, model.style)
-    columns = ["row", "labels", "confidences"]
+    spelled, ids = Spellings(model.taxonomy, model.style), prepared.test_ids(folder)
+    columns = ["id", "row", "labels", "confidences"]
     with open_writer(outputs["predictions"]) as write:
         for first in range(0, result.size, _ROWS_AT_ONCE):
             last = min(first + _ROWS_AT_ONCE, result.size)
@@ -133,10 +122,8 @@ def evaluate(
                 Predictions(*result.answers.span(first, last)).labelled(spelled),
                 strict=True,
             )
-            write(
-                columns,
-                [dict(zip(columns, (row + 1, *answer), strict=True)) for row, answer in rows],
-            )
+            cells = ((ids[row], row + 1, *answer) for row, answer in rows)
+            write(columns, [dict(zip(columns, each, strict=True)) for each in cells])
     write_records(outputs["categories"], by_category(result, model.documents_under, zero_division))
     write_answers(outputs["answers"], result, key, categories)
     write_json(outputs["metrics"], metrics)

@@ -29,6 +29,7 @@ def build(spec: Mapping[str, Any], status: Path, folder: Path, outline: Path, th
     truth = Truth.of(data.taxonomy, labels, data.style, multilabel=True)
     task, used = Task.build(data.taxonomy, data.labels), np.unique(data.labels.indices)
     numbers = np.arange(len(labels)) if corpus.held is None else corpus.held
+    store.write(folder / "ids", corpus.test_ids() or list(map(str, (numbers + 1).tolist())))
     counts, leaves = task.counts[: data.taxonomy.size], used[data.taxonomy.is_leaf[used]]
     store.write(folder / "key", Key(truth, task.multilabel, numbers, counts, leaves))
     taxonomy = truth.taxonomy

@@ -9,9 +9,10 @@ from typing import Any
 from taxotext.datasets.catalog import open_corpus
 from taxotext.errors import InputError
 from taxotext.evaluation.outside import read_predictions
+from taxotext.evaluation.scores import comparable_scores
 from taxotext.io.tables.writing import write_records
 from taxotext.reproduction import prepared
-from taxotext.reproduction.jobs.evaluate import comparable_scores, truth_checksum, write_answers
+from taxotext.reproduction.jobs.evaluate import truth_checksum, write_answers
 from taxotext.reproduction.sources import files_of, write_json
 
 

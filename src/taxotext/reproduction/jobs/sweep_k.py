@@ -7,6 +7,7 @@ import numpy as np
 from taxotext.dataset import take
 from taxotext.evaluation.result import EvaluationResult
 from taxotext.evaluation.scores import PAPER_1_ZERO_DIVISION, Counts
+from taxotext.evaluation.tallies import Answered
 from taxotext.model.predictions import Predictions
 from taxotext.model.predictor import Predictor
 from taxotext.policies.best_local import select_each
@@ -54,7 +55,7 @@ def sweep_k(
     results = {
         k: EvaluationResult(data.taxonomy, truth, Predictions.joined(given[k]), rows) for k in ks
     }
-    store.write(answers, {str(k): prepared.Answered(results[k], rows, leaves) for k in ks})
+    store.write(answers, {str(k): Answered(results[k], rows, leaves) for k in ks})
     averaged = np.unique(truth.indices) if leaves is None else leaves
     counts = {k: Counts.of(truth, results[k].predicted).only(averaged) for k in ks}
     table = [{"k": k} | counts[k].averages(PAPER_1_ZERO_DIVISION) for k in ks]

@@ -1,16 +1,14 @@
 """The jobs of Babbar et al. Each node's SVM and naive Bayes are trained once, and then mixed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from taxotext.evaluation.bootstrap import resampled_sums
-from taxotext.evaluation.scores import ratio, scores
-from taxotext.learners.adaptive import feature_ratio, uses_naive_bayes
+from taxotext.evaluation.scores import scores
+from taxotext.learners.adaptive import feature_ratio, is_above
 from taxotext.learners.family import Family
 from taxotext.linear.search import best_children
 from taxotext.linear.weights import Weights
@@ -18,6 +16,7 @@ from taxotext.model.file import load_model
 from taxotext.recipes import Recipe
 from taxotext.reproduction import prepared, store
 from taxotext.reproduction.jobs.evaluate import predict_test
+from taxotext.reproduction.jobs.job import recipe_of
 from taxotext.reproduction.jobs.train import choices, costs_of
 from taxotext.reproduction.sources import read_json, write_json
 from taxotext.scorers.linear import Costs, LinearScorer
@@ -62,12 +61,20 @@ class BaseModels:
             thread_map(ratio_at, self.tree.families.tolist(), threads)
         )
 
+    @classmethod
+    def of(cls, snakemake: Any) -> BaseModels:
+        """Return those that a job has as its inputs."""
+        files, recipe = snakemake.input, recipe_of(snakemake)
+        cache, threads = store.read_cache(files.cache), snakemake.threads
+        return cls(Path(files.data), cache, recipe, files.models, files.records, threads)
+
     def mixed(self, tau: Sequence[float] | str) -> Cache:
         """Return a cache with the adaptive model's families, each charged its measured time."""
         tree, families, bayes = self.tree, {}, np.zeros(self.tree.size, bool)
         for parent in tree.families.tolist():
-            bayes[parent] = uses_naive_bayes(tree, parent, self.ratios[parent], tau)
-            families[parent] = (self.nb if bayes[parent] else self.svm).weights.family(tree, parent)
+            bayes[parent] = choice = is_above(tree, parent, self.ratios[parent], tau)
+            family = (self.nb if choice else self.svm).weights.family(tree, parent)
+            families[parent] = family._replace(scoring=family.scoring._replace(choice=int(choice)))
         svm_seconds, nb_seconds = (record["seconds_by_parent"] for record in self.records)
         seconds = np.where(bayes, nb_seconds, svm_seconds)
         costs = Costs(self.negatives, self.records[0]["metrics"]["select_seconds"], seconds)
@@ -75,24 +82,20 @@ class BaseModels:
         return replace(self.cache, shards=(Shard({}, linear, tree.families),))
 
 
-def analyse(
-    base: BaseModels,
-    taus: Sequence[float],
-    answers: Mapping[str, Path],
-    resamples: int,
-    seed: int,
-    output: Path,
-) -> None:
-    """Table 1, Figures 2 and 3, the sweep over tau, and the resampled accuracies for verdicts.
-
-    `answers` is by cell. Level 1 is the root.
-    """
-    tree, sweep = base.tree, []
+def sweep_tau(base: BaseModels, taus: Sequence[float], output: Path) -> None:
+    """Write the accuracy and the costs for each tau, from naive Bayes alone to the SVM alone."""
+    sweep = []
     for tau in sorted({0.0, *map(float, taus), np.inf}):
         model = fit(base.data, base.recipe, base.mixed([tau]))
         result, seconds = predict_test(model, base.folder)
         measured = {"accuracy": scores(result, full=False)["accuracy"], "n_test": result.size}
-        sweep.append({"tau": f"{tau:g}"} | costs_of(model) | seconds | measured)
+        sweep.append({"tau": f"{tau:g}"} | costs_of(model, base.recipe) | seconds | measured)
+    write_json(output, {"solver": base.recipe.values["below"], "sweep": sweep})
+
+
+def analyse(base: BaseModels, output: Path, levels: Path) -> None:
+    """Write Table 1 and Figure 2's numbers, and what Figure 3 is made from. Level 1 is the root."""
+    tree = base.tree
     inner, deepest = base.choices > 0, int(tree.depth.max())
     properties = {
         "training documents": len(base.data.roles),
@@ -103,27 +106,8 @@ def analyse(
         "multi-class classifiers": int(inner.sum()),
         "classifiers at the deepest level": int(np.sum(inner & (tree.depth == deepest - 1))),
     }
-    parts = {
-        "ratios": _ratios_by_level(base),
-        "levels": _accuracy_by_level(base, resamples, seed),
-        "resampled": _resampled_accuracies(answers, resamples, seed),
-    }
-    write_json(output, {"properties": properties, "sweep": sweep} | parts)
-
-
-def _resampled(marks: np.ndarray, resamples: int, seed: int) -> np.ndarray:
-    """Return the sums of `marks` over its first axis, the documents, with the samples last."""
-    cells = sparse.csr_array(marks.reshape(len(marks), -1))
-    return np.vstack(list(resampled_sums(cells, resamples, seed))).T.reshape(*marks.shape[1:], -1)
-
-
-def _resampled_accuracies(
-    answers: Mapping[str, Path], resamples: int, seed: int
-) -> dict[str, dict[str, list[float]]]:
-    results = (store.read(path).result for path in answers.values())
-    right = np.column_stack([(each.predicted != each.truth).sum(axis=1) == 0 for each in results])
-    accuracies = (_resampled(right, resamples, seed) / len(right)).round(6).tolist()
-    return {cell: {"accuracy": each} for cell, each in zip(answers, accuracies, strict=True)}
+    write_json(output, {"properties": properties, "ratios": _ratios_by_level(base)})
+    store.write(levels, tuple(np.unique(_right_by_level(base), return_counts=True, axis=0)))
 
 
 def _ratios_by_level(base: BaseModels) -> list[dict[str, Any]]:
@@ -139,17 +123,17 @@ def _ratios_by_level(base: BaseModels) -> list[dict[str, Any]]:
     return rows
 
 
-def _accuracy_by_level(base: BaseModels, resamples: int, seed: int) -> list[dict[str, Any]]:
-    """Each learner's accuracy given the true parent, where that parent has a choice to make.
+def _right_by_level(base: BaseModels) -> np.ndarray:
+    """Return 0s and 1s of shape (n_test_documents, 3, n_levels).
 
-    `leads` is the SVM's less naive Bayes's, on the test set and then on each resample.
+    They say whether a document's true parent has a choice to make, and whether the SVM and naive
+    Bayes then choose rightly.
     """
     tree, truth, first = base.tree, prepared.key(base.folder).truth_for(False), 0
     node_of = np.zeros(truth.taxonomy.size, np.int32)  # the root, for a label it never saw
     answers = np.flatnonzero(tree.is_leaf & (base.svm.counts > 0))
     node_of[base.svm.category[answers]] = answers
-    # For each document and level: whether there is a choice, and whether each learner is right.
-    marks = np.zeros((len(truth.rows), 3, tree.depth.max() + 1), bool)
+    marks = np.zeros((len(truth.rows), 3, tree.depth.max() + 1), np.int8)
     for vectors in map(base.svm.featurizer.transform, prepared.test_blocks(base.folder)):
         rows = np.flatnonzero((truth.rows >= first) & (truth.rows < first + vectors.size))
         indptr, steps = tree.paths_up(node_of[truth.labels.indices[rows]])
@@ -161,11 +145,4 @@ def _accuracy_by_level(base: BaseModels, resamples: int, seed: int) -> list[dict
             best = best_children(tree, model.weights, vectors, truth.rows[owners] - first, parents)
             marks[owners, at, tree.depth[parents] + 1] = best == steps
         first += vectors.size
-    totals = _resampled(marks, resamples, seed).swapaxes(0, 1)
-    return [
-        {"level": level, "documents": int(count[0])}
-        | {"svm": svm[0] / count[0], "nb": nb[0] / count[0]}
-        | {"leads": ratio(svm - nb, count, 0).round(6).tolist()}
-        for level, (count, svm, nb) in enumerate(totals)
-        if count[0]
-    ]
+    return marks

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from taxotext.clock import process_seconds
-from taxotext.linear.weights import NO_LENGTH
+from taxotext.linear.weights import Scoring
 from taxotext.model.file import save_model
 from taxotext.model.model import Model
 from taxotext.recipes import Recipe
@@ -26,7 +26,7 @@ def train(
     model = fit(data, recipe, cache, threads)
     seconds = process_seconds() - began + cache.seconds.get("shards", 0)
     save_model(model, output)
-    metrics = costs_of(model)
+    metrics = costs_of(model, recipe)
     metrics["select_seconds"] += cache.seconds.get("negatives", 0)
     if recipe.ranked:  # its final classifiers are only a part of the work
         metrics |= {"train_seconds": seconds, "select_seconds": 0, "encoder": bool(model.encoder)}
@@ -42,12 +42,14 @@ def choices(model: Model) -> np.ndarray:
     return np.bincount(tree.parent, trained[tree.child], tree.size)
 
 
-def costs_of(model: Model) -> dict[str, float]:
+def costs_of(model: Model, recipe: Recipe) -> dict[str, float]:
     """Return what the linear classifiers of a model that has just been trained cost."""
     assert model.linear.costs
     negatives, select_seconds, seconds = model.linear.costs
-    # Only naive Bayes has a term in the document's length. An only child's learner decides nothing.
-    bayes = model.weights.scoring[choices(model) > 1, 2] != NO_LENGTH
+    # An only child's learner decides nothing.
+    scoring = Scoring(*model.weights.scoring[choices(model) > 1].T)
+    own, *mixed = recipe.learners
+    bayes = np.array(mixed or [own])[scoring.choice] == "nb"
     return {
         "select_seconds": select_seconds,
         "train_seconds": float(seconds.sum()),

@@ -4,8 +4,8 @@ from taxotext.reproduction.report.published import DMOZ, RCV1
 from taxotext.reproduction.report.results import COMPARISON, Results, listing
 
 _SWEEP = (
-    "BestLocal(k) less BestLocal(1) with {learner}, by {folds}-fold cross-validation on the "
-    "training set, with 95% intervals"
+    "F1 of BestLocal(k) with {learner}, by {folds}-fold cross-validation on the training set, "
+    "and its difference from k = 1 with 95% intervals"
 )
 _CAPTIONS = {
     "paper1-figure2": f"Figure 2. {_SWEEP}",
@@ -15,7 +15,7 @@ _CAPTIONS = {
         "Figure 3. The SVM's lead over naive Bayes by level, given the true parent, "
         "with 95% intervals"
     ),
-    "paper2-tau": "Accuracy against time, with naive Bayes at the nodes whose r is at least tau",
+    "paper2-tau": "Accuracy and time, with naive Bayes at the nodes whose r is at least tau",
 }
 
 

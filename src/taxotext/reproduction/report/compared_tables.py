@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from taxotext.errors import InputError
-from taxotext.evaluation.table import Entry, Number, Table
+from taxotext.evaluation.significance import LEVEL
+from taxotext.evaluation.table import Entry, Number, Table, p_value
 from taxotext.reproduction import comparison
 from taxotext.reproduction.report.results import COMPARED, Results, listing
-
-_LEVEL = 0.05
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ def _rows(results: Results, dataset: str) -> list[list[Entry]]:
     differing = {
         (test["measure"], frozenset((systems[test["first"]], systems[test["second"]])))
         for test in results.read(dataset, COMPARED)["tests"]
-        if test["corrected_p"] < _LEVEL
+        if test["corrected_p"] < LEVEL
     }
 
     def mean(cell: str, key: str) -> Entry:
@@ -142,9 +141,9 @@ def means(results: Results, datasets: list[str]) -> Table:
         f"Systems compared on {listing(datasets)}: mean ± standard deviation over runs.",
         columns[first:],
         [row[first:] for row in rows],
-        f"Bold is best. † is worse than the best, at p < {_LEVEL} by a paired bootstrap over seeds "
-        "and test documents with Holm's correction; only accuracy and micro, macro and "
-        "hierarchical F1 are tested. "
+        f"Bold is best. † is worse than the best, at p < {LEVEL} by a paired randomisation test "
+        "with Holm's correction. Accuracy, precision, recall and every F1 but those by size are "
+        "tested. "
         + " ".join(_runs(results, dataset) for dataset in datasets)
         + _choices(results, datasets),
     )
@@ -158,18 +157,18 @@ def tests(results: Results, datasets: list[str]) -> Table:
             test["first"],
             test["second"],
             *(Number(test[key], "+.3f") for key in ("difference", "low", "high")),
-            Number(test["corrected_p"], ".4f", bold=test["corrected_p"] < _LEVEL),
+            p_value(test, LEVEL),
         ]
         for dataset in datasets
         for test in results.read(dataset, COMPARED)["tests"]
-        if test["measure"] in results.config["compare"]["metrics"]
     ]
     resamples = results.config["compare"]["bootstrap"]["resamples"]
     return Table(
         f"Differences between the compared systems on {listing(datasets)}.",
         ["data set", "measure", "first", "second", "difference", "95% from", "95% to", "p"],
         rows,
-        f"The first's mean less the second's, in {resamples:,} paired resamples of seeds and test "
-        "documents. p is two-sided, with Holm's correction for the pairs of one data set and "
-        f"measure, and bold below {_LEVEL}. The intervals are not corrected.",
+        f"The first's mean less the second's, by a paired randomisation test with {resamples:,} "
+        "samples. p is two-sided, with Holm's correction for the pairs of one data set and "
+        f"measure. < marks a p that the number of samples limits, and bold one below {LEVEL}. The "
+        "intervals are not corrected.",
     )

@@ -1,18 +1,20 @@
-"""The papers' figures, with a panel for each data set."""
+"""The papers' figures, with a panel, or a row of them, for each data set."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import matplotlib
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from taxotext.evaluation.bootstrap import interval
 from taxotext.files import atomic
-from taxotext.reproduction.report.results import FIGURES, Results
+from taxotext.reproduction.report.results import Results
+from taxotext.reproduction.report.tradeoff_claims import level_leads
+from taxotext.reproduction.report.tradeoff_tables import SOLVER_NAMES
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers serve in grey print.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")
@@ -40,15 +42,19 @@ def _line(axes: Axes, series: int, rows: list[dict[str, Any]], x: str, y: str, l
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
 
 
-def _neighbours(axes: Axes, stored: Any) -> None:
-    axes.axhline(0, color="black", linewidth=0.8)
+def _f1_by_k(key: str, axes: Axes, stored: Any) -> None:
     for series, mean in enumerate(("micro", "macro")):
         rows = [row for row in stored["neighbours"] if row["measure"] == f"{mean}_f1"]
-        _line(axes, series, rows, "k", "difference", f"{mean} F1")
-        ks, low, high = ([row[key] for row in rows] for key in ("k", "low", "high"))
-        axes.fill_between(ks, low, high, color=COLOURS[series], alpha=0.18, linewidth=0)
+        _line(axes, series, rows, "k", key, f"{mean} F1")
+        if key == "difference":
+            ks, low, high = ([row[each] for row in rows] for each in ("k", "low", "high"))
+            axes.fill_between(ks, low, high, color=COLOURS[series], alpha=0.18, linewidth=0)
+    if key == "difference":
+        axes.axhline(0, color="black", linewidth=0.8)
+    axes.margins(y=0.15)
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axes.set(xlabel="k, the number of nearest positives", ylabel="F1 less F1 at k = 1")
+    axes.set_xlabel("k, the number of nearest positives")
+    axes.set_ylabel("F1" if key == "f1" else "F1 less F1 at k = 1")
 
 
 def _ratios(axes: Axes, stored: Any) -> None:
@@ -59,11 +65,9 @@ def _ratios(axes: Axes, stored: Any) -> None:
 
 
 def _lead(axes: Axes, stored: Any) -> None:
-    rows = stored["levels"]
-    levels = [row["level"] for row in rows]
-    leads, low, high = np.transpose([interval(100 * np.array(row["leads"])) for row in rows])
-    axes.bar(levels, leads, color=COLOURS[0], width=0.6)
-    axes.vlines(levels, low, high, color="black", linewidth=1)
+    leads = level_leads(stored["levels"])
+    values, ends = [it.value for it in leads.values()], [it.margin() for it in leads.values()]
+    axes.bar(list(leads), values, 0.6, yerr=ends, color=COLOURS[0], error_kw={"linewidth": 1})
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.axhline(0, color="black", linewidth=0.8)
     axes.margins(y=0.15)
@@ -71,47 +75,42 @@ def _lead(axes: Axes, stored: Any) -> None:
     axes.set(xlabel=_LEVEL, ylabel="SVM less naive Bayes (points)")
 
 
-def _tau(axes: Axes, stored: Any) -> None:
-    # Values of tau that give the same model are one point.
-    rows = list({row["naive_bayes_share"]: row for row in stored["sweep"]}.values())
-    times = [row["train_seconds"] for row in rows]
-    accuracies = [100 * row["accuracy"] for row in rows]
-    axes.plot(times, accuracies, color=COLOURS[0], marker="o")
-    width, height = max(times), max(accuracies) - min(accuracies)
-    named: list[tuple[float, float]] = []
-    for at in dict.fromkeys([0, len(rows) - 1, *range(len(rows))]):  # the two ends come first
-        point = times[at], accuracies[at]
-        if all(
-            abs(point[0] - x) > 0.16 * width or abs(point[1] - y) > 0.1 * height for x, y in named
-        ):
-            named.append(point)
-            text = {0: "naive Bayes", len(rows) - 1: "SVM"}.get(at, f"τ={rows[at]['tau']}")
-            offset = (6, -9) if at < len(rows) - 1 else (2, 5)
-            axes.annotate(text, point, xytext=offset, textcoords="offset points", fontsize=8)
+def _by_tau(key: str, axes: Axes, *sweeps: Any) -> None:
+    for stored in sweeps:
+        series, rows = list(SOLVER_NAMES).index(stored["solver"]), stored["sweep"]
+        values = [row[key] * (100 if key == "accuracy" else 1) for row in rows]
+        label = f"SVM by {SOLVER_NAMES[stored['solver']]}"
+        axes.plot(values, color=COLOURS[series], marker="os"[series], label=label)
+    axes.set_xticks(range(len(rows)), [row["tau"].replace("inf", "∞") for row in rows])
+    axes.set_xlabel("τ (0 is all naive Bayes, ∞ is all SVM)")
     axes.margins(y=0.15)
-    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    axes.set(xlabel="training time (CPU seconds)", ylabel="accuracy (%)", xlim=(0, 1.25 * width))
+    if key == "accuracy":
+        axes.set(ylabel="accuracy (%)")
+    else:
+        axes.set(ylabel="training (CPU seconds)", ylim=(0, None))
 
 
-_PANELS: dict[str, Callable[[Axes, Any], None]] = {
-    "paper1-figure2": _neighbours,
-    "paper1-figure3": _neighbours,
-    "paper2-figure2": _ratios,
-    "paper2-figure3": _lead,
-    "paper2-tau": _tau,
+# The panels that each data set gets. Each takes its axes, and the figure's files.
+_BY_K = partial(_f1_by_k, "f1"), partial(_f1_by_k, "difference")
+_PANELS: dict[str, Sequence[Callable[..., None]]] = {
+    "paper1-figure2": _BY_K,
+    "paper1-figure3": _BY_K,
+    "paper2-figure2": [_ratios],
+    "paper2-figure3": [_lead],
+    "paper2-tau": [partial(_by_tau, "accuracy"), partial(_by_tau, "train_seconds")],
 }
 
 
 def draw(results: Results, name: str, paths: Sequence[Path]) -> None:
-    datasets = results.datasets(name)
-    columns = min(len(datasets), 2)
-    rows = -(-len(datasets) // columns)
+    panels = list(product(results.datasets(name), _PANELS[name]))
+    columns = min(len(panels), 2)
+    rows = -(-len(panels) // columns)
     with matplotlib.rc_context(STYLE):
-        figure = Figure((1 + 3.3 * columns, 0.4 + 2.6 * rows), layout="constrained")
+        figure = Figure((1 + 3.3 * columns, 0.4 + 2.4 * rows), layout="constrained")
         lines: dict[str, Any] = {}
-        for place, dataset in enumerate(datasets, 1):
+        for place, (dataset, panel) in enumerate(panels, 1):
             axes = figure.add_subplot(rows, columns, place, title=dataset)
-            _PANELS[name](axes, results.read(dataset, str(FIGURES[name].file)))
+            panel(axes, *(results.read(dataset, file) for file in results.files(name)))
             handles, labels = axes.get_legend_handles_labels()
             lines.update(zip(labels, handles, strict=True))
         if lines:

@@ -3,13 +3,47 @@
 from collections import Counter
 
 from taxotext.evaluation.table import Entry, Number, Table
-from taxotext.reproduction.report.claims import CLAIMS, verdicts
+from taxotext.reproduction import plan
+from taxotext.reproduction.report import policies_claims, tradeoff_claims
 from taxotext.reproduction.report.comparison import MEASURES, beside_published
 from taxotext.reproduction.report.frame import means
-from taxotext.reproduction.report.published import DMOZ, RCV1, REUTERS
-from taxotext.reproduction.report.results import COMPARISON, Results
+from taxotext.reproduction.report.policies_tables import policy_name, rejection_means
+from taxotext.reproduction.report.published import PAPERS
+from taxotext.reproduction.report.results import (
+    ANALYSIS,
+    COMPARISON,
+    LEADS,
+    REJECTION,
+    TESTS,
+    Results,
+    listing,
+)
+from taxotext.reproduction.report.verdicts import Verdict, judge
 
-_PAPERS = {"policies": ("Paper 1", (REUTERS, RCV1)), "tradeoff": ("Paper 2", (DMOZ,))}
+CLAIMS = {"policies": policies_claims.CLAIMS, "tradeoff": tradeoff_claims.CLAIMS}
+_EVIDENCE = {"policies": ("rejection", [TESTS]), "tradeoff": ("tradeoff", [ANALYSIS, LEADS])}
+
+
+def title(results: Results) -> str:
+    """Return what was run. A paper is reproduced only if all its own data sets were."""
+    parts = []
+    for study, (paper, own) in PAPERS.items():
+        if run := set(results.having(study)):
+            extent = "in part" if run & set(own) else "on stand-ins"
+            parts.append(f"{paper}, {'reproduced' if run >= set(own) else extent}")
+    what = "Systems compared" if results.having("compare") else "Results"
+    return "; ".join(parts) or f"{what} on {listing(results.available)}"
+
+
+def verdicts(results: Results, study: str) -> dict[str, list[Verdict]]:
+    """Return the verdicts on a paper's claims, by data set."""
+    (cells, files), judged = _EVIDENCE[study], {}
+    for dataset in results.having(study):
+        scores = {cell: results.metrics(dataset, cell) for cell in results.cells(dataset, cells)}
+        for file in files:
+            scores |= results.read(dataset, file)
+        judged[dataset] = [judge(claim, scores) for claim in CLAIMS[study]]
+    return judged
 
 
 def sentences(results: Results) -> list[str]:
@@ -26,13 +60,21 @@ def sentences(results: Results) -> list[str]:
             f"micro F1 and {macro:.3f} in macro F1."
             for (corpus, learner), micro, macro in widest.itertuples()
         ]
-    for study, (paper, own) in _PAPERS.items():
-        judged = verdicts(results, study)
-        for dataset in results.having(study):
-            tally = Counter(verdict.word for verdict in judged[dataset]).most_common()
+    for dataset in sorted(set(results.datasets(REJECTION)) & set(PAPERS["policies"][1])):
+        each = rejection_means(results).loc[dataset]
+        best = [
+            policy_name(each[name].idxmax()) for name in (plan.TREENB, plan.TREENB_NO_REJECTION)
+        ]
+        found.append(
+            f"On {dataset}, the best mean micro F1 is that of {best[0]} with naive Bayes' "
+            f"rejection step, and that of {best[1]} without it."
+        )
+    for study, (paper, own) in PAPERS.items():
+        for dataset, judged in verdicts(results, study).items():
+            tally = Counter(verdict.word for verdict in judged).most_common()
             where = dataset if dataset in own else f"the stand-in {dataset}"
             counts = ", ".join(f"{word} {count}" for word, count in tally)
-            found.append(f"{paper}'s {len(CLAIMS[study])} claims on {where}: {counts}.")
+            found.append(f"Verdicts on {paper}, on {where}: {counts}.")
     return found
 
 
@@ -53,5 +95,7 @@ def main_scores(results: Results) -> Table:
         "Main scores",
         ["data set", "system", "micro F1", "macro F1"],
         rows,
-        "Beside auto is the papers' best system on the test set. Macro F1 counts 0/0 as 0.",
+        "Beside auto is the papers' best system on the test set. "
+        * any(map(results.having, PAPERS))
+        + "Macro F1 counts 0/0 as 0.",
     )

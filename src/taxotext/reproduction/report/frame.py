@@ -22,15 +22,15 @@ def _numbers(stored: Any, name: tuple[str, ...] = ()) -> Iterator[tuple[str, flo
         yield ".".join(name), float(stored)
 
 
-def tidy(files: Iterable[str]) -> pd.DataFrame:
-    """Return every number in these `results/<corpus>/<system>/metrics.json` files.
+def tidy(root: Path, files: Iterable[str]) -> pd.DataFrame:
+    """Return every number in these `<corpus>/<system>/metrics.json` files below `root`.
 
     Below a run's folder, such as `seed-1-fold-2`, a file has that seed and fold, and otherwise 0.
     Nested keys are joined by dots.
     """
     rows = []
     for file in files:
-        stored, (_, corpus, *cell, _) = read_json(file), Path(file).parts
+        stored, (corpus, *cell, _) = read_json(root / file), Path(file).parts
         _, seed, fold, _ = Run.of(f"{corpus}/{cell[0]}")
         run = corpus, "/".join(cell if seed is None else cell[1:]), seed or 0, fold or 0
         rows += [(*run, *number) for number in _numbers(stored)]
@@ -43,5 +43,6 @@ def means(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_metrics(files: Iterable[str], path: Path) -> None:
+    """`files` are named from the folder of `path`."""
     with atomic(path) as scratch:
-        tidy(files).to_csv(scratch, index=False)
+        tidy(path.parent, files).to_csv(scratch, index=False)

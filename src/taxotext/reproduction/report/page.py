@@ -11,16 +11,17 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from taxotext.evaluation.pages import write_page
 from taxotext.evaluation.table import Table
 from taxotext.reproduction import plan
 from taxotext.reproduction.report.captions import caption
-from taxotext.reproduction.report.claims import CLAIMS, verdicts
 from taxotext.reproduction.report.comparison import draw_comparison
 from taxotext.reproduction.report.figures import draw
-from taxotext.reproduction.report.findings import main_scores, sentences
-from taxotext.reproduction.report.published import DMOZ, RCV1, REUTERS
+from taxotext.reproduction.report.findings import CLAIMS, main_scores, sentences, title, verdicts
+from taxotext.reproduction.report.legend import legend
+from taxotext.reproduction.report.published import PAPERS
 from taxotext.reproduction.report.results import COMPARISON, FIGURES, TABLES, Results
 from taxotext.reproduction.report.tables import make_table
 
@@ -35,6 +36,9 @@ _PACKAGES = (
     "pystemmer",
     "nltk",
     "pandas",
+    "matplotlib",
+    "onnxruntime",
+    "tokenizers",
 )
 
 
@@ -46,8 +50,9 @@ def machine() -> str:
     return f"{platform.system()}, {processor}, {os.cpu_count()} cores, {memory:.0f} GB"
 
 
-def _provenance(results: Results) -> list[Table]:
-    software = [["machine", machine()], ["Python", platform.python_version()]]
+def _provenance(results: Results, commit: str | None) -> list[Table]:
+    software = [["commit", commit or "not a git checkout"], ["machine", machine()]]
+    software.append(["Python", platform.python_version()])
     for package in _PACKAGES:
         with suppress(metadata.PackageNotFoundError):
             software.append([package, metadata.version(package)])
@@ -56,24 +61,41 @@ def _provenance(results: Results) -> list[Table]:
         for dataset in results.available
         for name, file in results.read(dataset, "status.json")["files"].items()
     ]
+    encoders = {
+        (file.partition("/")[0], it.get("encoder_name", "none"), it.get("encoder_sha256", ""))
+        for file in results.metrics_files()
+        if "encoder" in (it := results.read(*file.split("/", 1)))
+    }
     tables = [
         Table("Where this page was made", ["", ""], software),
         Table("Data", ["data set", "file", "SHA-256"], files),
+        Table("Encoders in the models", ["data set", "encoder", "SHA-256"], sorted(encoders)),
     ]
     return [table for table in tables if table.rows]
 
 
+def _config_in_use(results: Results) -> dict[str, Any]:
+    """Return the config without the studies, learners and corpora that this run has not."""
+    config, studies = dict(results.config), (*PAPERS, "compare")
+    config["corpora"] = {name: config["corpora"][name] for name in results.available}
+    if not results.having("policies"):
+        recipes = config["compare"]["recipes"] if results.having("compare") else []
+        used = {each if isinstance(each, str) else each["learner"] for each in recipes}
+        config["learners"] = {name: it for name, it in config["learners"].items() if name in used}
+    return {key: it for key, it in config.items() if key not in studies or results.having(key)}
+
+
 def write_report(
-    results: Results, missing: Mapping[str, str], path: Path, drawn: Path = Path("results/figures")
+    results: Results, missing: Mapping[str, str], commit: str | None, drawn: Path | None = None
 ) -> str:
     """Write the page, with the figures in `drawn`, and return its findings as plain text."""
+    path, drawn = results.root / "report.html", drawn or results.root / "figures"
     found, scores = sentences(results), main_scores(results)
     categories = {}
     for dataset in results.available:
         cell = plan.showcase_of(results.config, dataset)
-        with Path(f"results/{dataset}/{cell}/categories.csv").open(
-            encoding="utf-8", newline=""
-        ) as file:
+        scored = results.root / dataset / cell / "categories.csv"
+        with scored.open(encoding="utf-8", newline="") as file:
             categories[f"{dataset}, {cell}"] = list(csv.DictReader(file))
     figures = {
         name: (
@@ -82,30 +104,34 @@ def write_report(
         )
         for name in results.possible(FIGURES)
     }
+    studies = list(filter(results.having, PAPERS))
     unselected = {
         name: "It is not among `datasets`."
-        for name in (REUTERS, RCV1, DMOZ)
+        for study in studies
+        for name in PAPERS[study][1]
         if name not in results.available
     }
     write_page(
         path,
         "taxotext.reproduction.report",
         "report.html",
+        title=title(results),
+        legend=legend,
         found=found,
         scores=scores,
         available=results.available,
         missing=unselected | dict(missing),
-        claims={study: (CLAIMS[study], verdicts(results, study)) for study in CLAIMS},
+        claims={study: (CLAIMS[study], verdicts(results, study)) for study in studies},
         tables={name: make_table(results, name) for name in results.possible(TABLES)},
         figures=figures,
         categories=categories,
-        provenance=_provenance(results),
-        config=json.dumps(results.config, indent=2, ensure_ascii=False),
+        provenance=_provenance(results, commit),
+        config=json.dumps(_config_in_use(results), indent=2, ensure_ascii=False),
     )
     return "\n".join(["", *found, "", scores.text(), "", f"The report is {path}", ""])
 
 
-def write_partial_report(results: Results, missing: Mapping[str, str], path: Path) -> str:
+def write_partial_report(results: Results, missing: Mapping[str, str], commit: str | None) -> str:
     """As `write_report`, when a failed job has kept the figures from being drawn."""
     with TemporaryDirectory() as scratch:
         for name in results.possible(FIGURES):
@@ -114,4 +140,4 @@ def write_partial_report(results: Results, missing: Mapping[str, str], path: Pat
                 draw_comparison(results, paths)
             else:
                 draw(results, name, paths)
-        return write_report(results, missing, path, Path(scratch))
+        return write_report(results, missing, commit, Path(scratch))

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from taxotext.evaluation.table import Entry, Number, Table
+from taxotext.evaluation.significance import LEVEL
+from taxotext.evaluation.table import Entry, Number, Table, p_value
 from taxotext.policies import POLICIES
+from taxotext.reproduction.plan import TREENB, TREENB_NO_REJECTION
 from taxotext.reproduction.report import published
 from taxotext.reproduction.report.frame import means
 from taxotext.reproduction.report.published import MEASURES, RCV1, REUTERS
-from taxotext.reproduction.report.results import OUTLINE, TESTS, Results, listing
+from taxotext.reproduction.report.results import OUTLINE, REJECTION, TESTS, Results, listing
 
 _HEADINGS = [f"{mean} {name}" for mean in ("micro", "macro") for name in ("P", "R", "F1")]
 _BOLD = "Bold marks the best policy."
@@ -110,6 +112,33 @@ def table4(results: Results, datasets: list[str]) -> Table:
     )
 
 
+def rejection_means(results: Results) -> pd.DataFrame:
+    """Return the learners' mean micro F1 by corpus and policy, in a column for each `treenb`."""
+    scores = grid_scores(results, REJECTION).set_index(["corpus", "policy"])
+    pair = TREENB, TREENB_NO_REJECTION
+    columns = {
+        used: scores["micro_f1"][scores["learner"] != other]
+        .groupby(level=[0, 1], sort=False)
+        .mean()
+        for used, other in (pair, pair[::-1])
+    }
+    return pd.DataFrame(columns)
+
+
+def rejection(results: Results, datasets: list[str]) -> Table:
+    rows: list[list[Entry]] = []
+    for dataset, each in rejection_means(results).groupby("corpus", sort=False):
+        for (_, policy), *values in each.itertuples():
+            pairs = zip(values, each.max(), strict=True)
+            rows.append([dataset, policy_name(policy), *(Number(v, bold=v == b) for v, b in pairs)])
+    return Table(
+        f"Mean micro F1 of {listing(results.learners)}, with and without the rejection step.",
+        ["data set", "policy", f"with {TREENB}", f"with {TREENB_NO_REJECTION}"],
+        rows,
+        f"{_BOLD} The step is inferred from the published scores: the paper does not mention it.",
+    )
+
+
 def efficiency(results: Results, datasets: list[str]) -> Table:
     compared, rows = bool({REUTERS, RCV1} & set(datasets)), []
     scores = grid_scores(results, "paper1-efficiency")
@@ -134,28 +163,50 @@ def efficiency(results: Results, datasets: list[str]) -> Table:
     )
 
 
+def _pair(test: Mapping[str, str]) -> str:
+    return f"{policy_name(test['first'])} - {policy_name(test['second'])}"
+
+
+def _method(resamples: int) -> str:
+    return (
+        f"Paired randomisation test over the test documents, with {resamples:,} samples. p is "
+        "two-sided, with Holm's correction for this table's tests on a data set. < marks a p that "
+        f"the number of samples limits, and bold one below {LEVEL}."
+    )
+
+
 def significance(results: Results, datasets: list[str]) -> Table:
-    rows = []
+    rows: dict[tuple[str, ...], list[Entry]] = {}
     for dataset in datasets:
-        pairs: dict[tuple[str, str], list[Entry]] = {}
         for test in (stored := results.read(dataset, TESTS))["tests"]:
-            pair = f"{policy_name(test['first'])} - {policy_name(test['second'])}"
-            pairs.setdefault((test["learner"], pair), []).extend(
-                [
-                    Number(test["difference"], "+z.3f", bold=test["corrected_p"] < 0.05),
-                    *(Number(test[end], "+z.3f") for end in ("low", "high")),
-                    Number(test["corrected_p"]),
-                ]
-            )
-        rows += [[dataset, *key, *cells] for key, cells in pairs.items()]
+            numbers = (Number(test[key], "+z.3f") for key in ("difference", "low", "high"))
+            row = rows.setdefault((dataset, test["learner"], _pair(test)), [])
+            row += [*numbers, p_value(test, LEVEL)]
     columns = [
         f"{mean} {part}" for mean in ("micro", "macro") for part in ("F1", "low", "high", "p")
     ]
     return Table(
         f"Differences between policies on {listing(datasets)}.",
         ["data set", "learner", "difference", *columns],
-        rows,
-        f"Paired bootstrap over the test documents, {stored['resamples']:,} resamples. Low and "
-        "high bound an uncorrected 95% interval. p is two-sided, with Holm's correction for all "
-        "the tests on a data set. Bold marks p below 0.05." + _ZERO,
+        [[*key, *cells] for key, cells in rows.items()],
+        f"{_method(stored['resamples'])} Low and high bound an uncorrected 95% interval.{_ZERO}",
+    )
+
+
+def significance_by_level(results: Results, datasets: list[str]) -> Table:
+    rows: dict[tuple[str, ...], dict[str, list[Entry]]] = {}
+    for dataset in datasets:
+        for test in (stored := results.read(dataset, TESTS))["hierarchical"]:
+            name = test["measure"].replace("lca", "LCA").replace("_f1", "").replace("_", " ")
+            row = rows.setdefault((dataset, test["learner"], _pair(test)), {})
+            row[name] = [Number(test["difference"], "+z.3f"), p_value(test, LEVEL)]
+    names = list(dict.fromkeys(name for row in rows.values() for name in row))
+    return Table(
+        f"Differences between policies in LCA-F1 and by level, on {listing(datasets)}.",
+        ["data set", "learner", "difference", *(f"{a} {b}" for a in names for b in ("F1", "p"))],
+        [
+            [*key, *(c for name in names for c in row.get(name, ["", ""]))]
+            for key, row in rows.items()
+        ],
+        _method(stored["resamples"]),
     )

@@ -9,6 +9,12 @@ MEASURES = [
 ]
 REUTERS, RCV1, DMOZ = "reuters21578", "rcv1", "dmoz2011"
 
+# By study: the paper's name, and its own data sets.
+PAPERS = {
+    "policies": ("Fagni and Sebastiani (2010)", (REUTERS, RCV1)),
+    "tradeoff": ("Babbar et al. (2012)", (DMOZ,)),
+}
+
 # Fagni and Sebastiani (2010): Table 4, and the section "Efficiency".
 AVERAGES = {
     "all": (0.811, 0.738, 0.766, 0.695, 0.347, 0.397),
@@ -34,10 +40,10 @@ PROPERTIES = {
     "classifiers at the deepest level": 5_055,
 }
 TRADEOFF = {
-    "svm": (35.6, 35, 20),
-    "adaptive-60": (35.2, 22, 12),
-    "adaptive-30": (34.7, 12, 5),
-    "nb-last-level": (32.4, 14, 4),
+    "liblinear": (35.6, 35, 20),
+    "liblinear-adaptive-60": (35.2, 22, 12),
+    "liblinear-adaptive-30": (34.7, 12, 5),
+    "liblinear-nb-last-level": (32.4, 14, 4),
     "nb": (22.2, 0.25, 0.5),
 }
 

@@ -33,8 +33,10 @@ def _auto(results: Results, datasets: list[str]) -> Table:
                     *(Number(metrics[key], ".2f") if encoded else "" for key in _ENCODING),
                 ]
             )
+    beside = len(rows) > len(datasets)
+    rivals = "beside the papers' methods " * beside
     return Table(
-        f"The default learner, auto, beside the papers' methods on {listing(datasets)}.",
+        f"The default learner, auto, {rivals}on {listing(datasets)}.",
         [
             "data set",
             "model",
@@ -49,7 +51,9 @@ def _auto(results: Results, datasets: list[str]) -> Table:
         ],
         rows,
         "Each of paper 1's learners has the policy, and paper 2 the variant, with the best micro "
-        "F1 on the test set, which favours them. Accuracy is exact match. Times are CPU seconds. "
+        "F1 on the test set, which favours them. "
+        * beside
+        + "Accuracy is exact match. Times are CPU seconds. "
         "The encoder's come on top of the others, and include deciding whether to use it."
         + f" Left out, for being scored on other labels than auto: {listing(apart)}." * bool(apart)
         + results.held_out(datasets),
@@ -61,6 +65,8 @@ _MAKERS = {
     "paper1-table2": policies_tables.table2,
     "paper1-table3": policies_tables.table3,
     "paper1-table4": policies_tables.table4,
+    "paper1-rejection": policies_tables.rejection,
+    "paper1-significance-by-level": policies_tables.significance_by_level,
     "paper1-efficiency": policies_tables.efficiency,
     "paper1-significance": policies_tables.significance,
     "paper2-table1": tradeoff_tables.table1,

@@ -1,10 +1,13 @@
 """The tables of Babbar et al. (2012)."""
 
 from taxotext.evaluation.table import Entry, Number, Table, count
+from taxotext.reproduction.plan import solver_of
 from taxotext.reproduction.report import published
 from taxotext.reproduction.report.frame import means
 from taxotext.reproduction.report.published import DMOZ
 from taxotext.reproduction.report.results import ANALYSIS, Results, listing
+
+SOLVER_NAMES = {"liblinear": "LIBLINEAR", "svm": "taxotext"}
 
 
 def _on(datasets: list[str]) -> str:
@@ -43,6 +46,7 @@ def table2(results: Results, datasets: list[str]) -> Table:
             row: list[Entry] = [
                 dataset,
                 variant,
+                "" if variant == "nb" else SOLVER_NAMES[solver_of(variant)],
                 Number(100 * cell["accuracy"], ".1f", bold=bool(cell["accuracy"] == best)),
                 Number(cell["train_seconds"]),
                 Number(1e6 * cell["predict_seconds"] / cell["n_test"], ",.1f"),
@@ -55,6 +59,7 @@ def table2(results: Results, datasets: list[str]) -> Table:
     columns = [
         "data set",
         "variant",
+        "SVM by",
         "accuracy (%)",
         "training (s)",
         "test (microseconds a document)",
@@ -69,8 +74,8 @@ def table2(results: Results, datasets: list[str]) -> Table:
         f"Table 2. Accuracy against cost on {_on(datasets)}",
         columns,
         rows,
-        "As in the paper, the SVMs keep every weight, and liblinear solves the primal. svm-pruned "
-        "is taxotext's default, with pruned 8-bit weights. Times are CPU seconds, without compile "
+        "The rows with LIBLINEAR's primal solver, and nb, are the paper's. Every weight is kept, "
+        "except in svm-pruned. Times are CPU seconds, without compile "
         "time, and the test time is the quickest warm run. A mixed variant is charged the measured "
         "training time of its own nodes. Bold marks the best accuracy."
         + results.held_out(datasets),
