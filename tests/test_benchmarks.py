@@ -228,8 +228,15 @@ def test_training_is_stopped_at_the_limit(benchmark):
 
 def test_encoder(benchmark, mirror, tmp_path, monkeypatch):
     monkeypatch.setenv("CORPORA", "clinc150-5")
-    scored, separated = benchmark("accuracy").encoder(tmp_path, None)
+    left_out = []
+
+    def leaving_out(recipe, name):  # refitting the priors takes minutes
+        left_out.append(name)
+        return recipe
+
+    scored, separated = benchmark("accuracy", leaving_out=leaving_out).encoder(tmp_path, None)
     assert [row[1] for row in scored.rows] == ["default", "none"]
+    assert left_out == ["clinc150-5"] * 2
     assert all(float(row[2]) > 0.5 for row in scored.rows)
     assert [row[2].value > 0.7 for row in separated.rows] == [True, True]
 

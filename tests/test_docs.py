@@ -49,7 +49,7 @@ def test_the_new_policy_gets_its_row(tmp_path):
     project, page = copy_of_project(tmp_path / "project"), "docs/new-policy.md"
     policies = project / "src/taxotext/policies"
     (policies / "sampled.py").write_text(*blocks(page, "python"))
-    table, opening = policies / "__init__.py", 'Method[Policy]]" = {\n'
+    table, opening = policies / "__init__.py", "Method[Policy]] = {\n"
     table.write_text(table.read_text().replace(opening, opening + blocks(page, "text")[0]))
     grid = yaml.safe_load(*blocks(page, "yaml"))["policies"] | {"learners": ["treenb"]}
     workflow = Workflow(tmp_path, project, datasets=["pydocs"], policies=grid)
@@ -106,7 +106,7 @@ def test_the_new_stage_and_the_new_learner_work_from_the_command_line(tmp_path):
     (package / "learners/rocchio.py").write_text(learner)
     (package / "scorers/length.py").write_text(scorer)
     for file, opening, added in [
-        ("learners/__init__.py", 'Method[Learner]]" = {\n', learner_line),
+        ("learners/__init__.py", "Method[Learner]] = {\n", learner_line),
         ("scorers/__init__.py", "SCORERS = {\n", scorer_line),
         ("recipes.py", "prior=priors.ENCODER),\n", stage_line),
     ]:

@@ -41,8 +41,8 @@ def test_a_model_carries_its_encoder_and_shows_what_it_added(taxotext):
     assert ["encoder", "tiny"] in map(str.split, taxotext("inspect", "m").out.splitlines())
     explained = taxotext("explain", "m", "the movie").out
     assert explained.startswith("Arts > Film")
-    assert "Meaning took the confidence" in explained
-    assert "Meaning took" not in taxotext("explain", "m", TOPICS["Arts > Film"]).out
+    assert "The encoder took the confidence" in explained
+    assert "The encoder took" not in taxotext("explain", "m", TOPICS["Arts > Film"]).out
 
 
 def test_a_taxonomy_alone_gives_a_model_whose_confidences_are_estimates(taxotext, tmp_path):

@@ -102,7 +102,7 @@ def test_the_summary_names_the_row_with_two_labels(taxotext, tmp_path):
 
 def test_where_every_row_has_a_label_so_has_every_answer_and_a_least_confidence_moves_the_bar():
     train, test = table("onet-soc").take(np.arange(0, 34000, 4)), table("onet-soc", "test")
-    model = trained(train, Recipe.resolve(), threads=2)
+    model = Predictor(trained(train, Recipe.resolve(), threads=2))
     usual, strict, lax = (model.predict(test.documents, None, p) for p in (None, 0.9, 0.05))
     assert np.diff(usual.indptr).all()
     assert not np.diff(strict.indptr).all()

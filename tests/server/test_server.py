@@ -12,6 +12,7 @@ from serving import Client, serving, until
 
 from taxotext.limits import MAX_REQUEST_BYTES
 from taxotext.model.file import load_model
+from taxotext.model.predictor import Predictor
 
 pytestmark = pytest.mark.xdist_group("server")
 
@@ -47,7 +48,7 @@ def test_the_answers_are_those_of_predict(server, model, taxotext, tmp_path, opt
 
 
 def test_a_precision_adds_the_decision(server, model):
-    loaded, texts = load_model(model), TEXTS[:3]
+    loaded, texts = Predictor(load_model(model)), TEXTS[:3]
     expected = loaded.accepted(loaded.predict(texts), 0.9).tolist()
     assert set(expected) == {True, False}
     rows = server.post("/predict", json={"texts": texts, "precision": 0.9}).json()["predictions"]

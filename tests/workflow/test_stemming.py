@@ -23,4 +23,4 @@ def test_nltk_stems_the_corpus_and_the_model_predicts_without_it(tmp_path):
     # PyStemmer gives "trekk".
     assert featurizer.by_key(Analyzer().count(["trek"]).keys).all()
     printed = subprocess.check_output([sys.executable, "-c", WITHOUT_NLTK, tmp_path / model])
-    assert printed.strip() == b"walk"
+    assert printed.strip() == b"['walk']"  # as in the paper, any number of labels
