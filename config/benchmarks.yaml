@@ -39,6 +39,7 @@ corpora:
     test: eurlex_test.txt
     list_is: labels
     drop_feature_zero: false  # features are numbered from 0
+    features: {weighting: none}  # and their values are weights already
   wiki10-31k: {<<: *bag-of-words, train: train.txt, test: test.txt}
   amazoncat-13k: {<<: *bag-of-words, train: train.txt, test: test.txt}
 

@@ -2,6 +2,9 @@
 
 MAX_DOCUMENT_CHARACTERS = 50_000_000
 MAX_DEPTH = 100
+MAX_NESTING = 250  # of JSON
+MAX_COLUMNS = 100_000
+MAX_UNPACKED_RATIO = 100  # of a workbook that unpacks to more than 100 MB
 MAX_CATEGORIES = 2_000_000
 # A child's column has to fit in the 16 bits that a model stores for each weight.
 MAX_CHILDREN = 65_536

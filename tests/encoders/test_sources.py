@@ -140,3 +140,15 @@ def test_an_unknown_name_is_explained(hub):
         with pytest.raises(InputError, match="neither a folder nor a name"):
             open_encoder(name)
     assert not hub.requests
+
+
+def test_a_folders_length_and_dimensions_are_those_of_sentence_transformers(tmp_path):
+    folder = tiny_encoder.write(tmp_path / "tiny")
+    whole = open_encoder(folder).encode(["movie soccer neutron"])[0, :8]
+    (folder / "tokenizer_config.json").write_text('{"model_max_length": 3}')
+    (folder / "config_sentence_transformers.json").write_text('{"truncate_dim": 8}')
+    [vector] = open_encoder(folder).encode(["movie soccer neutron symphony"])
+    assert vector == pytest.approx(whole / (whole @ whole) ** 0.5)
+    (folder / "modules.json").write_text('[{"type": "models.Pooling", "path": "2_Pooling"}]')
+    with pytest.raises(InputError, match="how to pool, is missing"):
+        open_encoder(folder)

@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 import tiny_encoder
-from made_up import TOPICS, write_csv
+from made_up import TOPICS, texts, write_csv
+from sklearn.base import clone
 
 from taxotext import load
 from taxotext.encoders.sources import DEFAULT
@@ -51,3 +52,10 @@ def test_a_taxonomy_alone_gives_a_model_whose_confidences_are_estimates(taxotext
     assert "estimates" in taxotext("inspect", "m").out
     assert load("m").score(*zip(*map(reversed, tiny_encoder.SYNONYMS.items()), strict=True)) == 1
     assert "Name the labelled data" in taxotext("train", "-o", "other", expect=2).err
+
+
+def test_training_again_uses_the_encoder_that_the_model_carries(taxotext):
+    taxotext("train", "data.csv", "-o", "m", "--encoder=./tiny")
+    shutil.rmtree("tiny")
+    assert "encoder tiny" in taxotext("train", "data.csv", "--like", "m", "-o", "n").err
+    assert clone(load("m")).fit(*texts()).predict(["the movie"])[0] == "Arts > Film"

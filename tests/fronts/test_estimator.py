@@ -6,7 +6,7 @@ import pytest
 from made_up import texts
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -194,3 +194,10 @@ def test_wrong_calls_are_refused():
     ]:
         with pytest.raises(InputError, match=message):
             call()
+
+
+def test_labels_that_were_turned_into_numbers_are_refused_with_the_reason():
+    documents, labels = texts()
+    model = HierarchicalClassifier(Taxonomy.from_paths(labels))
+    with pytest.raises(InputError, match="cross_val_predict with predict_proba"):
+        cross_val_predict(model, documents, labels, method="predict_proba", cv=2)

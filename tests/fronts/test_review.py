@@ -1,6 +1,7 @@
 """Predicting for a reviewer, and training on what comes back."""
 
 import csv
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -178,7 +179,8 @@ def test_the_rows_of_a_split_come_back_once_reviewed(taxotext, tickets):
     assert counts("m.taxo") == tickets | {"Delivery > Late": 0, "Delivery > Lost": 0}
     fill("m-split.xlsx", *["Late"] * 4, *["Delivery > Lost"] * 3)
     reviewed = Path("m-split.xlsx").read_bytes()
-    write("later.csv", ["text", "correction"], ["slow", "Late"], ["gone", "Lost"])
+    stamp, later = load_model("m.taxo").style.map_stamp, (["slow", "Late"], ["gone", "Lost"])
+    write("later.csv", ["text", "correction", "after_map"], *([*row, stamp] for row in later))
     taxotext(*train, "--corrections", "m-split.xlsx", "--corrections", "later.csv")
     assert counts("m.taxo") == tickets | {"Delivery > Late": 5, "Delivery > Lost": 4}
     assert Path("m-split.xlsx").read_bytes() == reviewed
@@ -226,3 +228,81 @@ def test_evaluate_names_the_ids(taxotext, first_week):
     shown = taxotext("evaluate", "m.taxo", "test.csv", "--disagreements", "d.csv").out
     assert "0202: Late parcels" in shown
     assert read("d.csv")[0]["predicted_name"] == "Refunds"
+
+
+@pytest.mark.parametrize(
+    ("column", "typed"), [("correction", "ok"), ("labels", "Account > Privacy")]
+)
+def test_a_reviewed_file_is_never_replaced(taxotext, tickets, column, typed):
+    predict = "predict", "m.taxo", "new.csv", "--precision", 0.6, "-o", "r.xlsx"
+    taxotext(*predict)
+    taxotext(*predict)
+    fill("r.xlsx", None, typed, column=column)
+    reviewed = Path("r.xlsx").read_bytes()
+    assert "has been reviewed (row 3)" in taxotext(*predict, expect=2).err
+    assert Path("r.xlsx").read_bytes() == reviewed
+
+
+def test_ok_confirms_only_the_answer_of_a_model_of_several_labels(taxotext):
+    taxotext("train", "tickets.csv", "--set", "search=threshold", "-o", "m.taxo")
+    before, train = counts("m.taxo"), ("train", "tickets.csv", "--like", "m.taxo", "-o", "n.taxo")
+    taxotext("predict", "m.taxo", "new.csv", "--top-k", 3, "-o", "r.xlsx")
+    fill("r.xlsx", "ok")
+    taxotext(*train, "--corrections", "r.xlsx")
+    assert counts("n.taxo") == before | {"Delivery > Damaged": 9}
+    taxotext("predict", "m.taxo", "new.csv", "--top-k", 3, "-o", "r.csv")
+    rows = read("r.csv")
+    write("r.csv", [*rows[0], "correction"], *([*row.values(), "ok"] for row in rows))
+    assert "mere guesses" in taxotext(*train, "--corrections", "r.csv", expect=2).err
+
+
+def test_every_doubtful_row_is_reported_at_once(taxotext, tickets):
+    taxotext("predict", "m.taxo", "new.csv", "--precision", 0.6, "-o", "r.xlsx")
+    fill("r.xlsx", "ok", "Lat", "hmm", "Late", "Billing > Refnds")
+    fill("r.xlsx", "Account > Privacy", column="suggestion_1")
+    said = taxotext("train", "tickets.csv", "--corrections", "r.xlsx", "-o", "n", expect=2).err
+    assert [line.partition("row ")[2][0] for line in said.splitlines()] == list("2346")
+    assert "one was typed over" in said.splitlines()[0]
+
+
+def test_a_correction_weighs_as_a_typical_row_and_is_found_under_the_old_heading(taxotext):
+    rows = [[row["text"], row["label"], 1000] for row in read("tickets.csv")]
+    write("old.csv", ["body", "label", "w"], *rows)
+    write("data.csv", ["text", "label", "w"], *rows)
+    taxotext("train", "old.csv", "--text", "body", "--weight", "w", "-o", "m.taxo")
+    write("1.csv", ["body", "correction"], ["zebra crossing", "Privacy"])
+    write("data2.csv", ["text", "label", "w"], *rows, ["zebra crossing", "Account > Privacy", 1000])
+    like = "--like", "m.taxo", "--text", "text"
+    taxotext("train", "data.csv", *like, "--corrections", "1.csv", "-o", "n.taxo")
+    taxotext("train", "data2.csv", *like, "-o", "same.taxo")
+    assert Path("n.taxo").read_bytes() == Path("same.taxo").read_bytes()
+
+
+def test_a_map_is_not_applied_to_a_file_that_was_made_after_it(taxotext, tickets):
+    write("map.csv", ["old", "new"], ["Late", "Damaged"], ["Damaged", "Late"])
+    train = "train", "tickets.csv", "--map", "map.csv", "-o", "n.taxo"
+    for model, learned in (("m.taxo", "Damaged"), ("n.taxo", "Late")):
+        taxotext("predict", model, "new.csv", "--top-k", 3, "-o", f"{learned}.xlsx")
+        fill(f"{learned}.xlsx", "Late")
+        taxotext(*train, "--corrections", f"{learned}.xlsx")
+        assert counts("n.taxo") == tickets | {f"Delivery > {learned}": 9}
+
+
+def test_evaluate_and_compare_take_the_map(taxotext, tickets):
+    write(
+        "map.csv",
+        ["old", "new"],
+        *([top, f"New {top}"] for top in ("Billing", "Delivery", "Account")),
+    )
+    taxotext("train", "tickets.csv", "--map", "map.csv", "-o", "n.taxo")
+    assert "knows none" in taxotext("evaluate", "n.taxo", "tickets.csv", expect=2).err
+    mapped = "tickets.csv", "--map", "map.csv", "--json"
+    assert json.loads(taxotext("evaluate", "n.taxo", *mapped).out)["accuracy"] == 1
+    compared = json.loads(taxotext("compare", "m.taxo", "n.taxo", *mapped).out)
+    assert compared["scores"]["accuracy"]["old"] == compared["scores"]["accuracy"]["new"] == 1
+    assert not any(compared["rows"].values())
+
+
+def test_revise_keeps_whole_numbers():
+    write("1.csv", ["text", "correction"], ["c", "2"])
+    assert revise(["a", "b"], [1, 2], corrections="1.csv").labels == [1, 2, 2]

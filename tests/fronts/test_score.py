@@ -82,3 +82,27 @@ def test_the_report_draws_users_names_as_text(taxotext, tmp_path):
     assert html.count('role="img"') == 3
     assert "<title>&lt;img src=x: F1 1.00" in html
     assert "<img" not in html
+
+
+@pytest.mark.parametrize("header", ["labels,prediction", "label,guess"])
+def test_a_copy_of_the_truth_is_not_scored_as_the_predictions(taxotext, tmp_path, header):
+    (truth := tmp_path / "truth.csv").write_text("text,label\none,a\ntwo,b\n")
+    (given := tmp_path / "given.csv").write_text(f"{header}\na,b\nb,a\n")
+    assert "--predicted" in taxotext("score", truth, given, expect=2).err
+    named = taxotext("score", truth, given, "--predicted", header.split(",")[1], "--json")
+    assert json.loads(named.out)["accuracy"] == 0
+
+
+def test_rows_in_another_order_are_matched_by_their_texts(taxotext, tmp_path):
+    (truth := tmp_path / "truth.csv").write_text("text,label\none,a\ntwo,b\nthree,c\n")
+    (given := tmp_path / "given.csv").write_text("text,prediction\nTwo,b\nthree,c\none,a\n")
+    assert json.loads(taxotext("score", truth, given, "--json").out)["accuracy"] == 1
+    given.write_text("text,prediction\ntwo,b\none,a\n3,c\n")
+    assert "another order" in taxotext("score", truth, given, expect=2).err
+
+
+def test_evaluate_says_when_the_model_was_trained_on_the_rows(taxotext, project, tmp_path):
+    data, model = project / "examples/tickets.csv", tmp_path / "m"
+    taxotext("train", data, "--keep-examples", "-o", model)
+    assert "at least 100% of these rows" in taxotext("evaluate", model, data).err
+    assert "at least" not in taxotext("evaluate", model, project / "examples/new.csv").err

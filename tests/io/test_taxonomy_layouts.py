@@ -177,7 +177,7 @@ def test_an_external_entity_is_refused(saved):
 
 def test_an_unknown_header_stops_until_options_name_the_columns(saved):
     file = saved("Oben,Unten\nGarden,Spades\nGarden,Other\nToys,Other\nToys,Other\n")
-    with pytest.raises(InputError, match=r"'Oben', 'Unten'.*--level"):
+    with pytest.raises(InputError, match=r"(?s)Oben,Unten.*--header.*--level"):
         Taxonomy.read(file)
     assert paths(Taxonomy.read(file, level=["Oben", "Unten"])) == TREE
     assert "Toys > Other" in run("taxonomy", file, "--level", "Oben", "--level", "Unten")
@@ -239,6 +239,9 @@ def test_class_numbers_that_are_ids_by_accident_are_refused(saved):
         ("naics-2022-descriptions.xlsx", 2125, ("31-33", "311")),
         ("soc-2018-structure.xlsx", 23 + 98 + 459 + 867, ("11-1010", "11-1011")),
         ("iptc-mediatopic.rdf.gz", 1153, ("01000000", "20000002")),
+        ("audioset-ontology.json.gz", 632, ("/m/0bt9lr", "/m/05tny_")),
+        ("china-pc-code.json", 482, ("33", "3301")),
+        ("nace-2.1.csv", 22 + 87 + 287 + 651, ("C", "10")),
         ("hwv.taxonomy", 1186, ("Technology", "Agriculture")),
     ],
 )

@@ -74,7 +74,9 @@ def test_weights_are_ltc_with_the_training_sets_idf(seed, weighting):
 
 
 def test_refitting_counts_equals_fitting_the_texts(reuters):
-    texts, analyzer = reuters[0].documents[:400], Analyzer(pairs=True)
+    # Counts do not say which terms were parts of long numbers, so no text has one here.
+    texts = [re.sub(r"(\d)(\W*\d)+", r"\1 n", text) for text in reuters[0].documents[:400]]
+    analyzer = Analyzer(pairs=True)
     whole, vectors = Featurizer.fit(texts, analyzer, "ltc")
     refitted = whole.refit(vectors.rows(COUNTS).span(0, 300))[1]
     direct = Featurizer.fit(texts[:300], analyzer, "ltc")[1]

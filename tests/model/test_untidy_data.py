@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+import tiny_encoder
 from made_up import texts, trained
 from real import PROJECT, published_taxonomy, table
 
@@ -163,3 +164,27 @@ def test_kept_examples_let_explain_point_to_rows(taxotext, tmp_path):
     taxotext("train", data, "-o", model, "--keep-examples")
     printed = taxotext("explain", model, list(TICKETS)[4]).out
     assert "tickets.csv, row 6  " in printed.partition("most similar")[2].splitlines()[1]
+
+
+@pytest.mark.parametrize("joint", [" ", "-", ".", " \u2013 ", "\u00a0", ""])
+def test_no_part_of_a_number_that_one_document_has_is_stored(joint):
+    documents, labels = texts(30)
+    cards = np.random.default_rng(0).choice(np.arange(1000, 9999), (30, 4), replace=False)
+    typed = [
+        f"{text} card {joint.join(map(str, card))}"
+        for text, card in zip(documents, cards, strict=True)
+    ]
+    featurizer = (
+        HierarchicalClassifier().fit([*typed, "model 2024"], [*labels, labels[0]]).model_.featurizer
+    )
+    assert not len(featurizer.transform([f"{group}" for group in cards.ravel()]).rows(1).indices)
+    assert len(featurizer.transform(["2024"]).rows(1).indices)
+
+
+def test_a_missing_text_is_never_accepted(tmp_path):
+    documents, labels = texts(600)
+    rows = [at for at, label in enumerate(labels) if label == labels[0] or at < 12]
+    model = HierarchicalClassifier(encoder=tiny_encoder.write(tmp_path / "tiny"))
+    model.fit([documents[at] for at in rows], [labels[at] for at in rows])
+    missing = [None, float("nan"), "", " "]
+    assert model.decide([documents[0], *missing], 0.8).accepted.tolist() == [True] + [False] * 4

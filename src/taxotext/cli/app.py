@@ -10,9 +10,12 @@ from taxotext.cli.options import (
     Data,
     Encoding,
     Format,
+    Header,
     Label,
+    Map,
     ModelFile,
     Sheet,
+    TaxonomyLayout,
     Text,
     Threads,
     option,
@@ -120,6 +123,7 @@ def evaluate(
             help="Also write the rows where the model is sure of another label: likely mislabels.",
         ),
     ] = None,
+    map: Map = None,
     text: Text = None,
     label: Label = None,
     encoding: Encoding = None,
@@ -134,7 +138,7 @@ def evaluate(
     outputs = [report, categories, disagreements]
     loaded, layout = open_model(model, data, outputs, text, label, encoding, format, sheet)
     threads = threads or available_cores()
-    command.run(loaded, data, layout, json, report, categories, disagreements, threads)
+    command.run(loaded, data, layout, json, report, categories, disagreements, map, threads)
 
 
 @app.command()
@@ -146,6 +150,7 @@ def compare(
         Path | None, option("--output", "-o", value="OUT", help="Also write the changed rows.")
     ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print the comparison as JSON.")] = False,
+    map: Map = None,
     text: Text = None,
     label: Label = None,
     encoding: Encoding = None,
@@ -159,7 +164,7 @@ def compare(
 
     given = text, label, encoding, format, sheet
     opened = [open_model(model, data, [output], *given) for model in (old, new)]
-    command.run(opened, data, output, json, threads or available_cores())
+    command.run(opened, data, output, json, map, threads or available_cores())
 
 
 @app.command()
@@ -170,7 +175,7 @@ def score(
         typer.Argument(
             metavar="PREDICTIONS",
             help="What predict or fastText wrote, or a line for each document with labels or "
-            "label:score pairs. Matched by a column id that both files have, or else by order.",
+            "label:score pairs. Matched by id or text if both files have them, or else by order.",
         ),
     ],
     taxonomy: Annotated[
@@ -184,6 +189,10 @@ def score(
     threshold: Annotated[
         float | None, option(value="SCORE", help="The least score of a predicted label.")
     ] = None,
+    predicted: Annotated[
+        str | None, option(value="COL", help="The column of predictions, where it is not clear.")
+    ] = None,
+    text: Annotated[str, option(value="COL", help="The texts, if both files have them.")] = "text",
     label: Label = None,
     level_separator: Annotated[str, option(value="TEXT", help="Between a label's levels.")] = ">",
     label_separator: Annotated[str, option(value="TEXT", help="Between a row's labels.")] = "|",
@@ -202,7 +211,18 @@ def score(
 
     syntax = LabelSyntax(level_separator, label_separator, list_is)
     layout = Layout((), tuple(label or Layout.label), syntax, encoding, format, sheet=sheet)
-    command.run(data, predictions, layout, taxonomy, train, threshold, keep_unlabelled, json)
+    command.run(
+        data,
+        predictions,
+        layout,
+        taxonomy,
+        train,
+        threshold,
+        keep_unlabelled,
+        json,
+        predicted,
+        text,
+    )
 
 
 @app.command()
@@ -251,7 +271,7 @@ def serve(
 @app.command()
 def taxonomy(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A table, a list of paths, or SKOS.")
+        Path, typer.Argument(metavar="FILE", help="A table, paths, JSON, YAML or SKOS.")
     ],
     output: Annotated[
         Path | None,
@@ -267,6 +287,8 @@ def taxonomy(
     level: Annotated[
         list[str] | None, option(value="COL", help="Repeat it for each level, from the top.")
     ] = None,
+    layout: TaxonomyLayout = None,
+    header: Header = None,
     language: Annotated[
         str | None, option(value="TAG", help="Of SKOS names, such as de. The default is English.")
     ] = None,
@@ -279,6 +301,6 @@ def taxonomy(
     from taxotext.io.taxonomy_file import Columns
     from taxotext.taxonomy import LabelSyntax
 
-    columns = Columns(id, parent, name, path, description or (), level or ())
+    columns = Columns(id, parent, name, path, description or (), level or (), layout, header)
     syntax = LabelSyntax(level_separator, label_separator)
     command.run(file, output, columns, syntax, encoding, language)

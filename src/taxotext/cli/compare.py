@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from taxotext.cli.console import counted, progress, say, show
+from taxotext.cli.evaluate import SPLIT
 from taxotext.dataset import Dataset
 from taxotext.errors import InputError
 from taxotext.evaluation import changes
@@ -19,6 +20,7 @@ from taxotext.io.source import Layout, concatenate, read_blocks
 from taxotext.io.tables.writing import output_format, write_records
 from taxotext.model.model import Model
 from taxotext.model.predictor import Predictor
+from taxotext.review.revision import relabelled
 
 _SHOWN_CATEGORIES = 15
 _COLUMNS = ["place", "change", "label", "old", "new", "text"]
@@ -31,9 +33,17 @@ _MEASURES = {
 
 
 def run(
-    opened: list[tuple[Model, Layout]], data: Path, output: Path | None, as_json: bool, threads: int
+    opened: list[tuple[Model, Layout]],
+    data: Path,
+    output: Path | None,
+    as_json: bool,
+    map_file: Path | None,
+    threads: int,
 ) -> None:
-    """`opened` is the old model and the new. Labels are read as the new one's were."""
+    """`opened` is the old model and the new. Labels are read as the new one's were.
+
+    With a map, the old model is scored on the labels as they are, and the new on the mapped ones.
+    """
     models, layout = [model for model, _ in opened], opened[1][1]
     if output:
         output_format(output)  # a wrong ending is refused before the work
@@ -46,12 +56,14 @@ def run(
         return concatenate(block.dataset for block in blocks)
 
     with progress("Predicting"):
-        results = [run_test(Predictor(model), [read(own.text)], threads) for model, own in opened]
+        tests = read(opened[0][1].text), relabelled(read(layout.text), models[1], map_file)
+        results = [run_test(Predictor(m), [t], threads) for m, t in zip(models, tests, strict=True)]
     test, (old, new) = read(layout.text), changes.paired(models, results)
     for note in test.notes:
         say(note)
     if new.result.size < len(test):
-        say(f"Left out {counted(len(test) - new.result.size, 'row')} with no label.")
+        left_out = counted(len(test) - new.result.size, "row")
+        say(f"Left out {left_out} with no label{SPLIT * bool(map_file)}.")
     for age, model, side in zip(("old", "new"), models, (old, new), strict=True):
         labels = side.result.truth.indices
         if len(unknown := np.unique(labels[labels >= model.taxonomy.size])):

@@ -8,6 +8,7 @@ import numpy as np
 
 from taxotext.cli.console import counted, progress, say, show
 from taxotext.dataset import Dataset
+from taxotext.errors import InputError
 from taxotext.evaluation.errors import disagreements
 from taxotext.evaluation.report import evaluation_tables
 from taxotext.evaluation.result import EvaluationResult, run_test
@@ -17,7 +18,9 @@ from taxotext.io.tables.writing import output_format, write_records
 from taxotext.model.conventions import Spellings
 from taxotext.model.model import Model
 from taxotext.model.predictor import Predictor
+from taxotext.review.revision import relabelled
 
+SPLIT = ", or of a category that the map splits"
 _EXCERPT = 500
 _DISAGREEMENTS = ["place", "label", "predicted", "confidence", "text"]
 _NAMES = ["label_name", "predicted_name"]
@@ -31,21 +34,22 @@ def run(
     report: Path | None,
     categories_file: Path | None,
     disagreements_file: Path | None,
+    map_file: Path | None,
     threads: int,
 ) -> None:
     for path in filter(None, (categories_file, disagreements_file)):
         output_format(path)  # a wrong ending is refused before the work
     excerpts: list[tuple[str, str]] = []
 
-    read = 0
+    read, seen, predictor = 0, 0, Predictor(model)
     notes: dict[str, None] = {}
 
     def blocks() -> Iterator[Dataset]:
-        nonlocal read
+        nonlocal read, seen
         with progress("Predicting") as advance:
             for block in read_blocks(data, layout, threads=threads):
-                test = block.dataset
-                read += len(test)
+                test = relabelled(block.dataset, model, map_file)
+                read, seen = read + len(test), seen + predictor.count_trained_on(test.documents)
                 notes.update(dict.fromkeys(test.notes))
                 if disagreements_file:
                     texts = test.documents if isinstance(test.documents, list) else [""] * len(test)
@@ -55,14 +59,24 @@ def run(
                 yield test
                 advance(len(test))
 
-    result = run_test(Predictor(model), blocks(), threads)
+    result = run_test(predictor, blocks(), threads)
     for note in notes:
         say(note)
     if result.size < read:
-        say(f"Left out {counted(read - result.size, 'row')} with no label.")
+        say(f"Left out {counted(read - result.size, 'row')} with no label{SPLIT * bool(map_file)}.")
+    if seen:
+        say(
+            f"The model was trained on at least {seen / read:.0%} of these rows, which flatters it."
+        )
     labels = result.truth.indices
     if len(unknown := np.unique(labels[labels >= model.taxonomy.size])):
         example = " > ".join(result.taxonomy.path(unknown[0]))
+        if (labels >= model.taxonomy.size).all():
+            known = Spellings(model.taxonomy, model.style)[int(model.answerable[0])]
+            raise InputError(
+                f"The model knows none of the labels of {data}. It has such as {known!r}, and the "
+                f"file {example!r}. Name the right column with --label, or give a --map."
+            )
         say(
             f"The model does not know {counted(len(unknown), 'label')}, such as {example!r}. "
             "They count as misses."

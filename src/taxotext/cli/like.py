@@ -23,7 +23,7 @@ def read_recipe(
         if not equals:
             raise InputError(f"--set {pair} has no value. Write PARAM=VALUE, such as C=2.")
         given[name.strip()] = value.strip()
-    settings: Mapping[str, Any] = old.settings if old else {}
+    settings: Mapping[str, Any] = old.settings_again if old else {}
     was = settings.get("learner", "auto"), settings.get("policy", "siblings")
     language = None if language == "none" else language or settings.get("language")
     chosen = learner or was[0], policy or was[1], language

@@ -43,6 +43,19 @@ Format = Annotated[
         "fasttext, annif or text.",
     ),
 ]
+Map = Annotated[
+    Path | None, option(value="FILE", help="A table of categories, with columns old and new.")
+]
+TaxonomyLayout = Annotated[
+    str | None,
+    option("--layout", value="levels|codes|flat", help="Of a taxonomy's table that proves none."),
+]
+Header = Annotated[
+    bool | None,
+    typer.Option(
+        "--header/--no-header", help="Whether a taxonomy's first row is a header or a title."
+    ),
+]
 Sheet = Annotated[str | None, option(value="NAME", help="The sheet of a workbook to read.")]
 Threads = Annotated[
     int | None, option(value="N", min=1, max=1024, help="The default is one for each core.")

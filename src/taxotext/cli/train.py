@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -16,21 +17,23 @@ from taxotext.evaluation.report import summary_table
 from taxotext.evaluation.result import run_test
 from taxotext.io.source import Layout, read_dataset
 from taxotext.io.streams import endings
+from taxotext.io.taxonomy_file import Columns as TaxonomyColumns
 from taxotext.io.taxonomy_file import read_file
 from taxotext.model.conventions import Columns, LabelStyle
 from taxotext.model.file import save_model
 from taxotext.model.model import Model
 from taxotext.model.predictor import Predictor
 from taxotext.recipes import Recipe
+from taxotext.review.names import folded
 from taxotext.review.revision import revise
 from taxotext.review.splits import write_split_rows
 from taxotext.taxonomy import ROOT
-from taxotext.taxonomy.guesses import refuse_one_category
+from taxotext.taxonomy.guesses import likely_slips, refuse_non_labels
 from taxotext.training.data import TrainingData, usable
 from taxotext.training.fitting import fit
 from taxotext.training.split import hold_out
 
-_ODD_SHARE = 0.25
+_ODD_SHARE, _SHOWN_SLIPS = 0.25, 5
 _DATA_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".json", ".jsonl", ".parquet", ".txt")
 
 
@@ -47,6 +50,7 @@ def run(
     old: Model | None = None,
     corrections: Sequence[Path] = (),
     map_file: Path | None = None,
+    said: TaxonomyColumns | None = None,
 ) -> None:
     began = time.perf_counter()
     has_taxonomy = taxonomy_file or (old and old.style.given_taxonomy)
@@ -59,7 +63,7 @@ def run(
         raise InputError(f"The model cannot go to {output}. Name a file such as model.taxo.")
     taxonomy = None
     if taxonomy_file:
-        taxonomy, how = read_file(taxonomy_file, layout.syntax, layout.encoding)
+        taxonomy, how = read_file(taxonomy_file, layout.syntax, layout.encoding, said)
         say(f"Read {taxonomy_file} as {how}.")
     with progress("Reading") as advance:
         read = read_dataset(data, layout, threads=threads, progress=advance).without_weightless()
@@ -72,6 +76,7 @@ def run(
         layout = replace(layout, syntax=style.syntax)
         revision = revise(dataset, layout, taxonomy, corrections, map_file, old)
         dataset, taxonomy = revision.dataset, revision.taxonomy
+        style = replace(style, map_stamp=revision.map_stamp)
         notes += revision.notes
         notes += _fewer_rows(old, len(dataset) + len(revision.undecided), bool(data))
         if not len(dataset) and not taxonomy:
@@ -79,7 +84,7 @@ def run(
                 "No row was reviewed, so there is nothing to learn. Name labelled data."
             )
     if taxonomy is None:
-        refuse_one_category(dataset.labels, style.syntax, dataset.where)
+        refuse_non_labels(dataset.labels, style.syntax, dataset.where)
     columns = Columns(layout.text, layout.label, layout.weight)
 
     def train(doing: str, dataset: Dataset) -> Model:
@@ -112,6 +117,7 @@ def run(
         *chosen,
         *(model.validation.describe() if model.validation else ()),
         *_odd_rows(dataset, model),
+        *_slips(dataset, model),
         f"Wrote {output} ({megabytes:.2f} MB) in {seconds:.1f} s.",
     ]
     say("\n".join(notes))
@@ -180,3 +186,22 @@ def _odd_rows(dataset: Dataset, model: Model) -> list[str]:
         "another --label-separator."
     )
     return [note + " To predict several, add --set search=threshold." * (not model.multilabel)]
+
+
+def _slips(dataset: Dataset, model: Model) -> list[str]:
+    """Return a note on each rare category that looks like a misspelling of a common one."""
+    taxonomy, notes = model.taxonomy, []
+    found = likely_slips(taxonomy, model.documents_under.tolist())
+    for rare, common in islice(found, 0 if model.style.given_taxonomy else _SHOWN_SLIPS):
+        path = folded(taxonomy.path(rare))
+        rows = (
+            at
+            for at, row in enumerate(dataset.labels)
+            for each in row
+            if folded(each[: len(path)]) == path
+        )
+        notes.append(
+            f"{dataset.where(next(rows))} makes the category {taxonomy.names[rare]!r}. If "
+            f"{taxonomy.names[common]!r} is meant, correct it."
+        )
+    return notes

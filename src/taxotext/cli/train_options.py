@@ -9,8 +9,11 @@ from taxotext.cli.options import (
     DATA_HELP,
     Encoding,
     Format,
+    Header,
     Label,
+    Map,
     Sheet,
+    TaxonomyLayout,
     Text,
     Threads,
     option,
@@ -54,6 +57,8 @@ def train(
             help="Any file that the command taxonomy reads. Labels may then be ids or names.",
         ),
     ] = None,
+    taxonomy_layout: TaxonomyLayout = None,
+    header: Header = None,
     like: Annotated[
         Path | None,
         option(value="OLD_MODEL", help="Reuse its columns, taxonomy and settings, unless given."),
@@ -62,9 +67,7 @@ def train(
         list[Path] | None,
         option(value="FILE", help="A reviewed file from predict. Repeat it, oldest first."),
     ] = None,
-    map: Annotated[
-        Path | None, option(value="FILE", help="A table of categories, with columns old and new.")
-    ] = None,
+    map: Map = None,
     learner: Annotated[str | None, option(value="NAME", help="See below. By default auto.")] = None,
     policy: Annotated[
         str | None,
@@ -136,7 +139,10 @@ def train(
     """Learn from labelled texts, and write a model."""
     from taxotext.cli import train as command
     from taxotext.cli.like import read_recipe, read_syntax
+    from taxotext.io import taxonomy_file
+    from taxotext.io.lshtc import has_weights
     from taxotext.io.source import Layout
+    from taxotext.io.streams import open_stream
     from taxotext.model.conventions import Columns
     from taxotext.model.file import load_model
 
@@ -152,8 +158,11 @@ def train(
         sheet=sheet,
         weight=columns.weight if weight is None else weight or None,
     )
+    files = filter(Path.is_file, data or [])
     pairs = (
-        ["keep_examples=yes"] * keep_examples
+        ["weighting=none"]
+        * any(has_weights(open_stream(path, encoding).preview()) for path in files)
+        + ["keep_examples=yes"] * keep_examples
         + [f"encoder={encoder}"] * bool(encoder)
         + (parameters or [])
     )
@@ -171,4 +180,5 @@ def train(
         old,
         corrections or [],
         map,
+        taxonomy_file.Columns(layout=taxonomy_layout, header=header),
     )

@@ -109,3 +109,9 @@ class Encoder:
                 parts = self._graph.tobytes(), self._tokenizer.tobytes()
                 self._runtime = Runtime(self.name, *parts, self.settings)
             return self._runtime
+
+
+class Carried(str):
+    """The name of the encoder in a model, which stands for that very one when training again."""
+
+    encoder: Encoder

@@ -23,7 +23,8 @@ def read_folder(name: str, folder: Path) -> Encoder:
             pooling if graph and pooling else "graph",
             _prefix(folder),
             bool(config.get("do_lower_case")),
-            min(config.get("max_seq_length") or MAX_TOKENS, MAX_TOKENS),
+            min(config.get("max_seq_length") or _own_length(folder), MAX_TOKENS),
+            _json(folder / "config_sentence_transformers.json").get("truncate_dim") or 0,
         )
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(
@@ -60,6 +61,13 @@ def _json(path: Path) -> Any:
         raise InputError(f"{path} is not valid JSON") from None
 
 
+def _own_length(folder: Path) -> int:
+    """Return the most tokens that the tokenizer and the model both take."""
+    files = {"tokenizer_config.json": "model_max_length", "config.json": "max_position_embeddings"}
+    lengths = (_json(folder / file).get(key) or 0 for file, key in files.items())
+    return int(min([MAX_TOKENS, *(length for length in lengths if length > 0)]))
+
+
 def _pooling(folder: Path) -> str | None:
     """Return the name of the pooling, or None if the model does more than one of ours."""
     listed = _json(folder / "modules.json")
@@ -69,7 +77,10 @@ def _pooling(folder: Path) -> str | None:
         raise InputError(f"{folder / 'modules.json'} is not a list of modules") from None
     if not set(modules) <= _PLAIN_MODULES:
         return None
-    config = _json(folder / modules.get("Pooling", "1_Pooling") / "config.json")
+    file = folder / modules.get("Pooling", "1_Pooling") / "config.json"
+    if "Pooling" in modules and not file.is_file():
+        raise InputError(f"{file}, which says how to pool, is missing")
+    config = _json(file)
     modes = config.get("pooling_mode") or [
         key.removeprefix("pooling_mode_").removesuffix("_tokens").removesuffix("_token")
         for key, chosen in config.items()

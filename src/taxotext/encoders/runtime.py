@@ -61,7 +61,7 @@ class Runtime:
                 return np.empty(0, np.float32)
             feed = {name: make(ids).astype(dtype) for name, make, dtype in self._inputs}
             output = self._session.run(self._outputs, feed)[0][0].astype(np.float32, copy=False)
-            vector = POOLINGS[self._settings.pooling](output)
+            vector = POOLINGS[self._settings.pooling](output)[: self._settings.truncate_dim or None]
             length = np.sqrt(np.square(vector).sum())
             if vector.ndim != 1 or not np.isfinite(length):
                 raise ValueError("it does not give one finite vector for a text")

@@ -23,6 +23,7 @@ class Settings:
     prefix: str = ""
     lowercase: bool = False
     max_tokens: int = MAX_TOKENS
+    truncate_dim: int = 0  # how many of the first dimensions are kept; 0 is all
 
     def __post_init__(self) -> None:
         typed = all(type(getattr(self, field.name)) is field.type for field in fields(self))

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from taxotext.encoders import hub
-from taxotext.encoders.encoder import Encoder
+from taxotext.encoders.encoder import Carried, Encoder
 from taxotext.encoders.export import can_export, missing_extra
 from taxotext.encoders.folder import GRAPHS, find_graph, has_weights, read_folder
 from taxotext.encoders.safety import DEFAULT_GRAPH
@@ -39,6 +39,8 @@ def default_encoder() -> Encoder | None:
 
 def open_encoder(name_or_folder: PathLike) -> Encoder:
     """Return the encoder in a folder, or the one with this name on the hub."""
+    if isinstance(name_or_folder, Carried):
+        return name_or_folder.encoder
     name, folder = str(name_or_folder), Path(name_or_folder).expanduser()
     if name and name != DEFAULT and folder.is_dir():
         # Its path would tell whoever gets the model file about this machine.

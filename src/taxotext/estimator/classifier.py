@@ -157,6 +157,8 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
             read = read_labels(y, style)
         named = hasattr(X, "columns")
         columns = Columns(tuple(map(str, X.columns)) if named else Columns.text, read.columns)
+        if taxonomy and read.types.kind == "int" and taxonomy.find(("0",)) is None:
+            _refuse_encoded(read.labels)
         paired = _paired(documents, read.labels, empty=self.taxonomy is not None)
         dataset, style = usable(paired.weighted(sample_weight), taxonomy, read.style)
         for note in dataset.notes:
@@ -342,6 +344,15 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
+def _refuse_encoded(labels: list[Any]) -> None:
+    if (("0",),) in labels:
+        raise InputError(
+            "The labels are numbers from 0, which the taxonomy lacks. VotingClassifier, and "
+            "cross_val_predict with predict_proba, put such numbers in the place of labels, so no "
+            "taxonomy can be used there. Call fit and predict_proba on each fold yourself."
+        )
+
+
 def _paired(documents: Documents, labels: list[Any], empty: bool = False) -> Dataset:
     if count(documents) != len(labels) or not (labels or empty):
         raise InputError(
@@ -357,7 +368,7 @@ def load(path: PathLike) -> HierarchicalClassifier:
     style, classifier = model.style, HierarchicalClassifier()
     known = classifier.get_params()
     classifier.set_params(
-        **{name: value for name, value in model.settings.items() if name in known}
+        **{name: value for name, value in model.settings_again.items() if name in known}
     )
     classifier.set_params(
         taxonomy=Taxonomy.copy_of(model.taxonomy) if style.given_taxonomy else None,

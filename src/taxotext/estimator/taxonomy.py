@@ -23,6 +23,8 @@ class Taxonomy(library.Taxonomy):
         path: str | None = None,
         description: str | Sequence[str] = (),
         level: Sequence[str] = (),
+        layout: str | None = None,
+        header: bool | None = None,
         language: str | None = None,
         level_separator: str = ">",
         label_separator: str = "|",
@@ -30,7 +32,7 @@ class Taxonomy(library.Taxonomy):
     ) -> Self:
         """Return the taxonomy in a file. The options are those of `taxotext taxonomy`."""
         described = [description] if isinstance(description, str) else description
-        columns = Columns(id, parent, name, path, described, level)
+        columns = Columns(id, parent, name, path, described, level, layout, header)
         syntax = LabelSyntax(level_separator, label_separator)
         return cls.copy_of(read_file(file, syntax, encoding, columns, language).taxonomy)
 

@@ -92,7 +92,8 @@ def changed_rows(old: Side, new: Side) -> Iterator[tuple[int, dict[str, str]]]:
     """Yield the place in the test set of each row whose answer changed, with what changed."""
     truth = CSR.from_scipy(new.result.truth)
     for document, row in enumerate(new.result.rows.tolist()):
-        if old.answer(document) != new.answer(document):
+        is_renamed = old.right[document] and new.right[document]
+        if old.answer(document) != new.answer(document) and not is_renamed:
             outcome = OUTCOMES[int(new.right[document]) - int(old.right[document])]
             cells = {"change": outcome, "label": new.written(truth, document)}
             cells["old"] = old.written(old.result.answers, document)

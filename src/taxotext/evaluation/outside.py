@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +13,21 @@ from taxotext.evaluation.result import CUTOFFS, EvaluationResult, Truth
 from taxotext.files import PathLike
 from taxotext.io.prediction_file import read_rows
 from taxotext.taxonomy import LabelSyntax, Path, Taxonomy
+from taxotext.taxonomy.labels import fold
 
 _LIKELY = 0.5
 _MOST_PROBABLE = 1.001  # fastText prints 1.00001
+
+
+class Texts(NamedTuple):
+    """What a test set's texts are matched by."""
+
+    column: str
+    hashes: Sequence[int]
+
+
+def text_hash(text: str) -> int:
+    return hash(fold(text))
 
 
 def read_predictions(
@@ -25,18 +38,22 @@ def read_predictions(
     syntax: LabelSyntax | None = None,
     threshold: float | None = None,
     trained_on: np.ndarray | None = None,
+    column: str | None = None,
+    texts: Texts | None = None,
 ) -> EvaluationResult:
     """Return the result of the predictions in a file, with `notes` on how it was read.
 
     `n_documents` and `ids` are the whole test set's, unscored rows included. Rows are matched by
-    id if the file has ids too, and otherwise by order. A label that `truth.taxonomy` lacks is
-    added after its categories, and is wrong. Labels with a score under `threshold` count only in
+    id if the file has ids too, else by text if it has the `texts`, and otherwise by order.
+    `column` holds its labels. One that `truth.taxonomy` lacks is added after its categories, and is
+    wrong. Labels with a score under `threshold` count only in
     the ranking. `trained_on` is as in `EvaluationResult`.
     """
     distinct: dict[Path, int] = {}
     lengths, kinds, scores, own_ids, numbers = array("q"), array("i"), array("f"), [], array("q")
     scored: bool | None = None
-    for row in read_rows(path, syntax or LabelSyntax(), truth.taxonomy):
+    own_texts, text = array("q"), texts.column if texts else None
+    for row in read_rows(path, syntax or LabelSyntax(), truth.taxonomy, column, text):
         if row.labels and scored is None:
             scored = bool(row.scores)
         if row.labels and scored != bool(row.scores):
@@ -50,6 +67,8 @@ def read_predictions(
         scores.extend(row.scores or [1.0] * len(row.labels))
         if row.id is not None:
             own_ids.append(row.id)
+        if row.text is not None:
+            own_texts.append(text_hash(row.text))
     if threshold is not None and not scored:
         raise InputError(f"{path} has no scores, so no threshold applies. Leave it out.")
 
@@ -61,6 +80,8 @@ def read_predictions(
             "Give a row for each in the same order, empty where there is no label, or give both "
             "files a column 'id'."
         )
+    elif texts and own_texts:
+        order = _by_text(path, texts, own_texts[:n_documents], numbers)
     else:
         order = np.arange(n_documents)
 
@@ -108,6 +129,22 @@ def _by_id(
             f"{missing[0]!r}. Add them, or remove the column 'id' to match by order."
         )
     return np.array([places[id] for id in ids])
+
+
+def _by_text(
+    path: PathLike, texts: Texts, own: Sequence[int], numbers: Sequence[int]
+) -> np.ndarray:
+    """Return the file's row for each test document. Equal texts are matched in their order."""
+    wanted, given = np.asarray(texts.hashes), np.asarray(own)
+    if np.array_equal(np.sort(wanted), np.sort(given)):
+        return np.argsort(given, kind="stable")[np.argsort(np.argsort(wanted, kind="stable"))]
+    # Some texts were changed. The order stands only if none of the others is out of place.
+    if len(moved := np.flatnonzero((given != wanted) & np.isin(given, wanted))):
+        raise InputError(
+            f"{path}, row {numbers[moved[0]]}: the texts are in another order than the test set's, "
+            "and not all the same. Give both files a column 'id', or the same texts."
+        )
+    return np.arange(len(wanted))
 
 
 def _placed(

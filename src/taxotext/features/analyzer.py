@@ -24,6 +24,7 @@ from taxotext.features.scanner import Words, scan
 
 FIRST_PAIR_KEY = 1 << 63
 _LONG_NUMBER = 5  # digits: enough to identify a person or an order
+_NUMBER_GAP = 5  # bytes between the groups of one number: " - ", or a long dash between spaces
 _STOPPED = 0
 _REMEMBERED_BITS = 19
 
@@ -71,7 +72,9 @@ class Analyzer:
         whether it is incidental.
         """
         spelling, firsts = number(words.hashes)
-        keys, long_number = self._keys.of(words, firsts), words.digit_runs(firsts) >= _LONG_NUMBER
+        digits = words.digit_runs(firsts)
+        long_number = _in_long_number(words.indptr, words.begins, words.ends, spelling, digits)
+        keys = self._keys.of(words, firsts)
         return _terms(words.indptr, spelling, keys, long_number, self.pairs)
 
     def count(self, texts: Sequence[str]) -> Bag:
@@ -163,6 +166,29 @@ def number(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel
+def _in_long_number(
+    indptr: np.ndarray,
+    begins: np.ndarray,
+    ends: np.ndarray,
+    spelling: np.ndarray,
+    digits: np.ndarray,
+) -> np.ndarray:
+    """Return whether each word is a long number or a group of one, as in 4000 1234 5678 9010."""
+    found = np.zeros(len(spelling), np.bool_)
+    for document in range(len(indptr) - 1):
+        first, total = 0, 0
+        for word in range(indptr[document], indptr[document + 1]):
+            own = digits[np.uint32(spelling[word])]
+            if not (own and total and begins[word] - ends[word - 1] <= _NUMBER_GAP):
+                first, total = word, 0
+            total += own
+            if total >= _LONG_NUMBER:
+                found[first : word + 1] = True
+                first = word + 1
+    return found
+
+
+@kernel
 def _terms(
     word_indptr: np.ndarray,
     spelling: np.ndarray,
@@ -179,9 +205,9 @@ def _terms(
         for word in range(word_indptr[document], word_indptr[document + 1]):
             at = np.uint32(spelling[word])
             key, prefix = keys_of[at, 0], keys_of[at, 1]
-            keys[end], lasts[end], incidental[end] = key, word, long_number[at]
+            keys[end], lasts[end], incidental[end] = key, word, long_number[word]
             end += key != _STOPPED
-            keys[end], lasts[end], incidental[end] = prefix, word, False
+            keys[end], lasts[end], incidental[end] = prefix, word, long_number[word]
             end += (key != _STOPPED) & (prefix != key)
             if pairs and key != _STOPPED:
                 mixed = previous * np.uint64(0x9E3779B97F4A7C15) + key

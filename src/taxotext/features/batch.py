@@ -42,6 +42,13 @@ class Batch:
         rows = self.vectors.rows(WEIGHTED)
         return rows if self.featurizer.weighting else unit_rows(rows)  # ltc has length 1
 
+    @cached_property
+    def blank(self) -> np.ndarray:
+        """Whether each document is an empty text, or only spaces."""
+        if not isinstance(self.documents, list):
+            return np.zeros(self.size, bool)
+        return np.array([not text or text.isspace() for text in self.documents], bool)
+
     def rows(self, scorer: str, compute: Callable[[list[str]], np.ndarray]) -> np.ndarray:
         """Return a scorer's own row for each text, from `compute` unless it is known."""
         if scorer not in self.prepared:

@@ -73,6 +73,12 @@ def looks_like_lshtc(lines: list[str]) -> bool:
     return bool(vectors) and 2 * len(vectors) > len(content) - headed
 
 
+def has_weights(lines: list[str]) -> bool:
+    """Return whether these begin an extreme-classification file whose values are not counts."""
+    is_headed = bool(lines) and bool(re.fullmatch(r"\s*\d+ +\d+ +\d+\s*", lines[0]))
+    return is_headed and any(re.search(r"\d:-?\d*\.\d*[1-9]", line) for line in lines)
+
+
 def read_lshtc(stream: Stream, syntax: LabelSyntax, threads: int = 1) -> Iterator[ParsedLines]:
     """Yield the file's vectors in bounded blocks. Repeated features are summed, zeros dropped."""
 

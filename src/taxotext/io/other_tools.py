@@ -10,9 +10,6 @@ from taxotext.taxonomy.labels import URI
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 _SUBJECT_ENDINGS = (".tsv", ".key")  # in Annif's order of preference
-# What HiAGM and Annif call the columns in JSON Lines.
-_OTHER_NAMES = {"text": ("token", "doc_token"), "label": ("doc_label", "subjects")}
-TOKEN_COLUMNS = _OTHER_NAMES["text"]
 
 
 def _fasttext(line: str) -> tuple[str, list[str]]:
@@ -89,14 +86,3 @@ def with_subjects(files: InputTable) -> InputTable:
                 yield number, record | {"label": subjects.pop(stem, [])}
 
     return InputTable(files.name, files.columns, rows())
-
-
-def own_names(table: InputTable, wanted: Sequence[str]) -> list[str]:
-    """Return `wanted`, with another tool's name for a default column that the table lacks."""
-    present = keys(table.columns)
-    return [
-        name
-        if keys([name]) <= present
-        else next((other for other in _OTHER_NAMES.get(name, ()) if other in table.columns), name)
-        for name in wanted
-    ]

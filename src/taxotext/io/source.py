@@ -5,6 +5,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from taxotext._kernels.csr import CSR, offsets
 from taxotext.dataset import Dataset
 from taxotext.errors import InputError
 from taxotext.files import PathLike
-from taxotext.io import other_tools
+from taxotext.io import exports, other_tools
 from taxotext.io.lshtc import looks_like_lshtc, read_lshtc, without_row_numbers
 from taxotext.io.pipes import Pipe
 from taxotext.io.streams import Stream, batches, endings, open_stream, too_long
@@ -128,9 +129,7 @@ def read_blocks(
         yield from _table_blocks(read_lines(stream), ["text"], [], layout.syntax, stream.pipe)
     else:
         # Plain text has no labels. Read as a table, it is refused with the columns that it has.
-        label: Sequence[str] = layout.label if labelled else ()
-        table = READERS.get(kind, READERS["csv"])(stream, (*layout.text, *label))
-        text, label = (other_tools.own_names(table, names) for names in (layout.text, label))
+        table, text, label = _read_table(stream, kind, layout, labelled)
         weight = layout.weight and table.column(layout.weight)
         for block in _table_blocks(table, text, label, layout.syntax, stream.pipe):
             if weight:
@@ -143,6 +142,27 @@ def read_blocks(
                 weights = read_weights(cells, block.dataset.where)
                 block.dataset = replace(block.dataset, weights=weights)
             yield block
+
+
+def _read_table(
+    stream: Stream, kind: str, layout: Layout, labelled: bool
+) -> tuple[InputTable, list[str], list[str]]:
+    """Return the table with its columns of text and of labels, whichever tool exported it."""
+
+    def columns(header: Sequence[str]) -> tuple[list[str], list[str]]:
+        label = exports.own_columns(header, layout.label * labelled, "label")
+        return exports.own_columns(header, layout.text, "text"), label
+
+    splits = readings(stream.preview()[:1]) if kind in ("csv", "tsv") else []
+    first = max((list(map(str, rows[0])) for rows in splits if rows), key=len, default=[])
+    table = READERS.get(kind, READERS["csv"])(stream, [*chain(*columns(first))])
+    if labelled or not stream.pipe:  # a pipe's first line is answered before the next comes
+        table = exports.without_questions(table)
+    table = exports.with_task_data(table)
+    text, label = columns(table.columns)
+    if label:
+        table, label = exports.with_labels(table, label, layout.syntax)
+    return table, text, label
 
 
 def _refuse_weights(name: object, layout: Layout) -> None:
@@ -203,7 +223,7 @@ def _table_blocks(
     text, label = [table.column(name) for name in text], [table.column(name) for name in label]
     others = [name for name in table.columns if name not in text]
     prefix = f"{table.name}, row "
-    joints = [" " if name in other_tools.TOKEN_COLUMNS else "\n" for name in text]
+    joints = [" " if name in exports.TOKEN_COLUMNS else "\n" for name in text]
     heading = column_key(label[0]) if label else None
 
     def is_header(record: Record) -> bool:

@@ -31,6 +31,7 @@ class LabelStyle:
     list_is: str | None = None  # as in `LabelSyntax`
     titled: bool = False  # the labels were the categories' titles, and not their ids
     around_id: str = "{}"  # the labels were URIs, with an id in place of the braces
+    map_stamp: str = ""  # of the last map that they went through, for files of review to carry
 
     @classmethod
     def of(cls, syntax: LabelSyntax, keep_unlabelled: bool) -> Self:

@@ -53,6 +53,7 @@ def save_model(model: Model, path: PathLike) -> None:
         "columns": asdict(model.columns),
         "types": asdict(model.types),
     }
+    metadata |= {"aliases": model.taxonomy.aliases} if model.taxonomy.aliases else {}
     write_arrays(path, "model", VERSION, arrays, metadata)
 
 
@@ -61,6 +62,8 @@ def load_model(path: PathLike) -> Model:
     with read_arrays(path, "model", VERSION) as stored:
         migrate(stored)
         metadata, (taxonomy, tree, category) = stored.metadata, _read_tree(stored)
+        if aliases := _typed(metadata.get("aliases", {}), dict):
+            taxonomy.aliases = dict(zip(aliases, _texts(list(aliases.values())), strict=True))
         featurizer, multilabel = _read_featurizer(stored), _typed(metadata["multilabel"], bool)
         counts, beam = stored.array("counts", np.int32, length=tree.size), metadata["beam"]
         check_range(counts, 2**31 - 1, "counts")

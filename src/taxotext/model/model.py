@@ -18,7 +18,7 @@ from taxotext.scorers.linear import LinearScorer
 from taxotext.taxonomy import ROOT, Hierarchy, Taxonomy
 
 if TYPE_CHECKING:
-    from taxotext.encoders.encoder import Encoder
+    from taxotext.encoders.encoder import Carried, Encoder
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,15 @@ class Model:
     @property
     def linear(self) -> LinearScorer:
         return cast(LinearScorer, self.scorers[LINEAR])
+
+    @property
+    def settings_again(self) -> dict[str, Any]:
+        """The settings for training another model. A named encoder is the one that this carries."""
+        if not self.encoder or self.settings.get("encoder") != self.encoder.name:
+            return dict(self.settings)
+        name = Carried(self.encoder.name)
+        name.encoder = self.encoder
+        return {**self.settings, "encoder": name}
 
     @property
     def encoder(self) -> Encoder | None:

@@ -17,6 +17,7 @@ from taxotext.model.predictions import Predictions
 from taxotext.model.ranking import largest_leaf
 from taxotext.model.search import Scope, Search
 from taxotext.model.validation import least_confidences
+from taxotext.scorers.examples import ExampleScorer
 from taxotext.taxonomy.part import Part, at_or_below, listed
 from taxotext.threads import spans, thread_map
 
@@ -138,6 +139,16 @@ class Predictor:
         # Further guesses, as from `top_k`, are no part of the answer.
         answers = model.rankers[-1].labels(predictions, model.documents_under, model.at_least_one)
         return least_confidences(answers) >= threshold
+
+    def count_trained_on(self, documents: Documents) -> int:
+        """Return how many of `documents` the model is sure that it was trained on.
+
+        Only a model that keeps its examples can tell.
+        """
+        if not isinstance(examples := self.model.scorers.get("examples"), ExampleScorer):
+            return 0
+        batches = self.batches(documents, 0, 1)
+        return sum(int(examples.has_copy(b, self.search(b).found.leaves).sum()) for b in batches)
 
     def _as_categories(self, found: CSR) -> Predictions:
         return Predictions(found.indptr, self.model.category[found.indices], found.data)

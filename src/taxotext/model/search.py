@@ -9,6 +9,7 @@ from taxotext._kernels.csr import CSR, offsets
 from taxotext.features.batch import Batch
 from taxotext.linear.search import accepted, score_pairs
 from taxotext.model.model import Model
+from taxotext.model.validation import LEAST_CONFIDENCE
 from taxotext.scorers.base import Request
 from taxotext.taxonomy import ROOT
 from taxotext.taxonomy.part import Part
@@ -57,8 +58,8 @@ class Search:
         width = max(self.k, beam) if may_fall_short else 0
         scored, every = ranker.score(model.scorers, model.tree, fallback, batch, beam, part, width)
 
-        def usable(ranked: CSR) -> CSR:  # the later stages need no known word
-            return self._allowed(ranked if stage else self._capped_by_prior(ranked))
+        def usable(ranked: CSR) -> CSR:  # the later stages need no known word, only some text
+            return self._allowed(self._capped_by_prior(ranked, batch.blank if stage else None))
 
         def is_doubtful(found: CSR) -> np.ndarray:
             return ranker.certainty(found.indptr, found.data) < ranker.gate
@@ -118,17 +119,25 @@ class Search:
         part = self.scope.part
         return found.where(part.allowed[found.indices]) if part else found
 
-    def _capped_by_prior(self, found: CSR) -> CSR:
+    @cached_property
+    def _wordless(self) -> np.ndarray:
         indptr = self.batch.vectors.indptr
-        if not np.count_nonzero(indptr[1:] == indptr[:-1]):
-            return found
-        return found._replace(data=self._capped(found.row_ids(), *found[1:])).ranked()
+        return indptr[1:] == indptr[:-1]
 
-    def _capped(self, rows: np.ndarray, nodes: np.ndarray, confidences: np.ndarray) -> np.ndarray:
-        """Return `confidences`, each at most its node's prior if the document has no known word."""
+    def _capped_by_prior(self, found: CSR, unread: np.ndarray | None = None) -> CSR:
+        """`unread` marks the documents that give no evidence: by default, with no known word."""
+        unread = self._wordless if unread is None else unread
+        if not np.count_nonzero(unread):
+            return found
+        return found._replace(data=self._capped(unread[found.row_ids()], *found[1:])).ranked()
+
+    def _capped(self, unread: np.ndarray, nodes: np.ndarray, confidences: np.ndarray) -> np.ndarray:
+        """Return `confidences`, each at most its node's prior where `unread` is true."""
         counts = self.model.counts
-        ceiling = counts[nodes] / max(counts[ROOT], 1) + np.diff(self.batch.vectors.indptr)[rows]
-        return np.minimum(confidences, ceiling, dtype=np.float32)
+        priors = counts[nodes] / max(counts[ROOT], 1)
+        if self.model.rankers:  # so that no precision accepts it, however common the category
+            priors = np.minimum(priors, LEAST_CONFIDENCE - 0.01)
+        return np.minimum(confidences, priors + ~unread, dtype=np.float32)
 
     def confidence_in(self, documents: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """Return the confidence in each pair of a document and a node below the root, (n_pairs,).
@@ -143,7 +152,8 @@ class Search:
             indptr, steps = tree.paths_up(nodes)
             row_ids = np.repeat(documents, np.diff(indptr))
             logs = score_pairs(tree, model.weights, self.batch.vectors, row_ids, steps)[1]
-            return self._capped(documents, nodes, np.exp(np.add.reduceat(logs, indptr[:-1])))
+            confidences = np.exp(np.add.reduceat(logs, indptr[:-1]))
+            return self._capped(self._wordless[documents], nodes, confidences)
         leaves, _, ceiling = self.found
         above = model.tree.ancestors[leaves.indices].tocoo()
         pairs = np.append(leaves.row_ids()[above.row], documents).astype(np.int64) << 32

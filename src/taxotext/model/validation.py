@@ -12,7 +12,7 @@ from taxotext.errors import InputError
 _MARGIN = 1.0  # standard errors
 _LEAST_DOCUMENTS = 25
 # However easy validation was, an answer this unsure is mostly to a text unlike any in it.
-_LEAST_CONFIDENCE = 0.4
+LEAST_CONFIDENCE = 0.4
 _USUAL_PRECISIONS = (0.9, 0.95)
 
 
@@ -48,7 +48,7 @@ class PrecisionCurve(NamedTuple):
 
     def _supported(self) -> np.ndarray:
         """Return the precision at each threshold less its margin: Wilson's lower bound."""
-        judged = (self.documents >= _LEAST_DOCUMENTS) & (self.thresholds >= _LEAST_CONFIDENCE)
+        judged = (self.documents >= _LEAST_DOCUMENTS) & (self.thresholds >= LEAST_CONFIDENCE)
         return self._wilson(-_MARGIN) * judged
 
     def _wilson(self, z: float) -> np.ndarray:

@@ -79,8 +79,9 @@ def reading(config: Config, dataset: str, labels: str = "all") -> dict[str, Any]
 
 
 def feature_settings(config: Config, dataset: str, features: str) -> dict[str, Any]:
-    """A corpus's `features` are for the papers' learners. `auto` has no settings for a corpus."""
-    return {} if features == "auto" else dict(corpus_of(config, dataset).get("features", {}))
+    """A corpus's `features` are for the papers' learners. `auto` takes only `weighting: none`."""
+    given = dict(corpus_of(config, dataset).get("features", {}))
+    return {k: v for k, v in given.items() if features != "auto" or (k, v) == ("weighting", "none")}
 
 
 def resolve(learner: str, policy: str, given: Mapping[str, Any]) -> Recipe:

@@ -6,7 +6,13 @@ from taxotext.dataset import Documents
 from taxotext.model.conventions import Spellings
 from taxotext.model.predictions import Predictions
 from taxotext.model.predictor import Predictor
-from taxotext.review.sheet import DECISION, SUGGESTIONS, correction_column, suggestion_columns
+from taxotext.review.sheet import (
+    AFTER_MAP,
+    DECISION,
+    SUGGESTIONS,
+    correction_column,
+    suggestion_columns,
+)
 
 
 class Answers:
@@ -39,6 +45,12 @@ class Answers:
                 self.columns.append("suggestions")
             else:
                 self.columns += [correction_column(model), *suggestion_columns(self._suggested)]
+                if model.multilabel:  # `ok` confirms the labels, so they must be the answer alone
+                    self.top_k = None
+        self._constant = {AFTER_MAP: model.style.map_stamp} if model.style.map_stamp else {}
+        if self.lists or not self._suggested:
+            self._constant = {}
+        self.columns += self._constant
 
     def cells(self, documents: Documents, threads: int) -> list[dict[str, object]]:
         """Return the added cells of each document."""
@@ -49,7 +61,7 @@ class Answers:
             documents, self._suggested, self.top_k, least, threads
         )
         found: list[dict[str, object]] = [
-            {"labels": self._cell(labels), "confidences": self._cell(confidences)}
+            {"labels": self._cell(labels), "confidences": self._cell(confidences), **self._constant}
             for labels, confidences in answers.labelled(self._labels)
         ]
         if "names" in self.columns:

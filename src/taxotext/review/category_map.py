@@ -1,5 +1,6 @@
 """A table of old and new categories: renames, merges, moves, splits and additions."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -97,6 +98,12 @@ class CategoryMap:
             if listed := self.targets.get(folded(whole[:depth])):
                 return [(*new, *whole[depth:]) for new in listed]
         return [path]
+
+    @property
+    def stamp(self) -> str:
+        """A short name for these changes, whatever their order and letter case."""
+        pairs = sorted({(folded(change.old), folded(change.new)) for change in self.changes})
+        return f"map-{zlib.crc32(repr(pairs).encode()):08x}"
 
     @property
     def new_paths(self) -> list[Path]:

@@ -20,6 +20,8 @@ from taxotext.taxonomy import Labels, Path, Taxonomy
 from taxotext.taxonomy.labels import fold
 from taxotext.training.matching import matched_style
 
+_MOST_PROBLEMS = 50
+
 
 @dataclass(frozen=True)
 class Revision:
@@ -28,6 +30,7 @@ class Revision:
     undecided: Dataset  # the rows of split categories, with their old labels
     options: list[list[list[Path]]]  # for each of those rows and labels, what it may become
     notes: list[str]
+    map_stamp: str  # of this map, or else the earlier model's
 
 
 def revise(
@@ -69,17 +72,29 @@ def revise(
     if corrections:
         multilabel = earlier.multilabel if earlier else any(len(row) > 1 for row in data.labels)
         reader = after or next(iter(known), None) or Finder(Taxonomy.from_paths(["?"]))
-        files = []
+        # Without the data's encoding, format and sheet, since a reviewer saves in other ways.
+        layouts = [Layout(layout.text, layout.label, layout.syntax)]
+        if earlier:
+            layouts.append(Layout(earlier.columns.text, earlier.columns.label, layout.syntax))
+        files, problems = [], []
         for path in corrections:
-            file = read_reviewed(path, layout, reader, multilabel)
+            file = read_reviewed(path, layouts, reader, multilabel)
             notes.append(
                 f"{path}: {len(file.rows):,} reviewed, {file.skipped:,} not reviewed and left out."
             )
-            is_new = bool(changes and _is_after(file, changes, own))
+            is_new = bool(changes and changes.stamp in file.map_stamps)
+            if changes and file.map_stamps and not is_new:
+                notes.append(f"{path} was made after another map, so this one applies to it.")
             finders = known[::-1] if is_new else known
-            files.append(_located(file.rows, finders, after is None, changes, notes))
+            files.append(_located(file, finders, after is None, changes, notes))
+            problems += file.problems
             for text in file.rows.documents if changes else ():
                 (settled.add if is_new else settled.discard)(fold(str(text)))
+        if problems:
+            more = [f"And {len(problems) - _MOST_PROBLEMS:,} more."] * (
+                len(problems) > _MOST_PROBLEMS
+            )
+            raise InputError("\n".join(problems[:_MOST_PROBLEMS] + more))
 
         @cache
         def meaning(labels: Labels) -> object:
@@ -126,7 +141,23 @@ def revise(
         if not taxonomy:
             taxonomy = _with_unused(_paths(dataset), [*changes.new_paths, *waiting])
     rows = np.flatnonzero(split)
-    return Revision(dataset, taxonomy, data.take(rows), [choices[row] for row in rows], notes)
+    stamp = changes.stamp if changes else earlier.style.map_stamp if earlier else ""
+    left = data.take(rows), [choices[row] for row in rows]
+    return Revision(dataset, taxonomy, *left, notes, stamp)
+
+
+def relabelled(test: Dataset, model: Model, map_file: PathLike | None) -> Dataset:
+    """Return a test set with its old labels mapped. Rows of a split category lose theirs."""
+    if not map_file or not (paths := _paths(test)):
+        return test
+    after = Finder(model.taxonomy)
+    changes = read_map(map_file, model.style.syntax)
+    moves = cache(CategoryMap(changes, [Finder(Taxonomy.from_paths(paths))], after).destinations)
+    labels = [
+        tuple(moves(path)[0] for path in row) * all(len(moves(path)) == 1 for path in row)
+        for row in test.labels
+    ]
+    return replace(test, labels=labels)
 
 
 def _paths(dataset: Dataset) -> set[Path]:
@@ -152,33 +183,18 @@ def _with_unused(used: set[Path], more: list[Path]) -> Taxonomy | None:
     return None if above.issuperset(map(folded, more)) else Taxonomy.from_paths([*used, *more])
 
 
-def _is_after(file: Reviewed, changes: CategoryMap, data: Sequence[Finder]) -> bool:
-    """Return whether the file was reviewed in the new taxonomy, so that the map must not apply.
-
-    It was if it names no category that the map takes away, and either is a split's file or names
-    one that only the map brings.
-    """
-    new = [Finder(Taxonomy.from_paths(changes.new_paths))] if changes.new_paths else []
-    now = [changes.after] if changes.after else new
-    brought = file.from_split
-    for path in _paths(file.rows) | file.suggested:
-        whole = _whole(path, now)
-        if whole is None and changes.destinations(path) != [path]:
-            return False
-        if data and whole in changes.new_paths:
-            brought |= not (_whole(path, data) or _whole(whole, data) or _whole(whole[-1:], data))
-    return brought
-
-
 def _located(
-    rows: Dataset,
+    file: Reviewed,
     finders: Sequence[Finder],
     may_add: bool,
     changes: CategoryMap | None,
     notes: list[str],
 ) -> Dataset:
-    """Return `rows` with whole paths for labels. With `may_add`, a path may be a new category."""
-    found: dict[Path, Path] = {}
+    """Return the rows with whole paths for labels. With `may_add`, a path may be a new category.
+
+    Any other label that is no category is added to the file's problems.
+    """
+    rows, found = file.rows, dict[Path, Path]()
     for row, labels in enumerate(rows.labels):
         for path in (path for path in labels if path not in found):
             whole = _whole(path, finders)
@@ -190,7 +206,11 @@ def _located(
                 # A bare word may be a remark, and a near miss is a slip of the hand.
                 slip = get_close_matches(fold(path[-1]), names, 1, 0.85)
                 if not may_add or len(path) == 1 or slip:
-                    finders[0 if may_add else -1].require(path, rows.where(row))
+                    why = finders[0 if may_add else -1].taxonomy.why_unknown(path)
+                    file.problems.append(f"{rows.where(row)}: {why}")
+                    continue
                 notes.append(f"{rows.where(row)} adds the category {' > '.join(path)!r}.")
             found[path] = whole or path
-    return replace(rows, labels=[tuple(found[path] for path in row) for row in rows.labels])
+    return replace(
+        rows, labels=[tuple(found.get(path, path) for path in row) for row in rows.labels]
+    )

@@ -12,6 +12,7 @@ from taxotext.model.model import Model
 from taxotext.model.predictor import Predictor
 from taxotext.review.revision import Revision
 from taxotext.review.sheet import (
+    AFTER_MAP,
     DECISION,
     OLD_LABEL,
     SUGGESTIONS,
@@ -46,10 +47,11 @@ def write_split_rows(revision: Revision, model: Model, beside: Path, threads: in
                 "labels": joint.join(spelled[each[0]] for each in nodes if each),
                 DECISION: "review",
             }
+            | {AFTER_MAP: model.style.map_stamp}
             | dict(zip(columns, suggested, strict=False))
         )
     names = (f"{beside.stem}-split{f'-{n}' * (n > 1)}.xlsx" for n in count(1))
     path = next(path for path in map(beside.with_name, names) if not path.exists())
     header = ["place", *model.columns.text, OLD_LABEL, "labels", DECISION, correction_column(model)]
-    write_records(path, records, [*header, *columns])
+    write_records(path, records, [*header, *columns, AFTER_MAP])
     return path

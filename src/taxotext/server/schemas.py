@@ -1,5 +1,6 @@
 """The bodies of requests and responses, from which the OpenAPI document is made."""
 
+import math
 import re
 from datetime import datetime
 from typing import Annotated, Literal
@@ -16,7 +17,13 @@ def _mended(value: object) -> object:
     return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
 
 
+def _is_missing(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
 Text = Annotated[str, BeforeValidator(_mended)]
+# A missing text is an empty one, as in a file or in Python.
+Document = Annotated[Text, BeforeValidator(lambda value: "" if _is_missing(value) else value)]
 Categories = Annotated[list[Text], Field(max_length=MAX_REQUEST_TEXTS)]
 
 
@@ -26,7 +33,7 @@ class _Request(BaseModel):
 
 
 class PredictRequest(_Request):
-    texts: list[Text] = Field(max_length=MAX_REQUEST_TEXTS)
+    texts: list[Document] = Field(max_length=MAX_REQUEST_TEXTS)
     top_k: int | None = Field(None, ge=1, le=MAX_REQUEST_GUESSES, description="The best guesses.")
     min_confidence: float | None = Field(
         None, ge=0, le=1, description="Back off to the deepest category that is this sure."

@@ -1,8 +1,10 @@
 """What only a whole column of labels can tell: whether its lists are paths, and if it is usable."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ from taxotext.taxonomy.named import Taxonomy
 
 _MARKS = {"0", "1", "0.0", "1.0", "True", "False"}
 _NEARLY_ALWAYS = 0.9
+_FEWEST_IDS, _MOST_COMPARED = 20, 20_000
 
 
 class Settled(NamedTuple):
@@ -116,13 +119,60 @@ def _refuse_indicators(labels: Sequence[Labels], where: Callable[[int], str]) ->
         )
 
 
-def refuse_one_category(
+def refuse_non_labels(
     labels: Sequence[Labels], syntax: LabelSyntax, where: Callable[[int], str]
 ) -> None:
-    """Raise `InputError` if several rows all have the same labels: nothing could be learned."""
+    """Raise `InputError` if the rows all have the same labels, or each a number of its own."""
     if len(labels) > 1 and labels[0] and all(row == labels[0] for row in labels):
         shown = syntax.label_separator.join(map(syntax.write, labels[0]))[:200]
         raise InputError(
             f"{where(0)} and every other row have the same label, {shown!r}. Name the column of "
             "categories with --label, or add rows of another category."
         )
+    rows = set(labels)
+    if len(rows) == len(labels) >= _FEWEST_IDS and all(
+        row and row[0][-1].isdecimal() for row in rows
+    ):
+        raise InputError(
+            f"{where(0)} and every other row have a number of their own for a label, as ids do. "
+            "Name the column of categories with --label, or give their --taxonomy."
+        )
+
+
+def refuse_joined(
+    labels: Sequence[Labels], syntax: LabelSyntax, where: Callable[[int], str]
+) -> None:
+    """Raise `InputError` if labels such as `music#sport` are made of other rows' labels."""
+    rows = set(labels) - {()}
+    if syntax.list_is or syntax.label_separator != "|" or any(len(row) > 1 for row in rows):
+        return
+    for mark in "#,;":
+        parts = {row: set(map(fold, syntax.write(row[0]).split(mark))) for row in rows}
+        seen = Counter(part for each in parts.values() for part in each)
+        several = [row for row, each in parts.items() if len(each) > 1]
+        joined = {row for row in several if all(seen[part] > 1 for part in parts[row])}
+        if joined and 2 * len(joined) >= len(several):
+            at = next(at for at, row in enumerate(labels) if row in joined)
+            raise InputError(
+                f"{where(at)}: {syntax.write(labels[at][0])[:200]!r} may be several labels: "
+                f"others have its parts. If so, give --label-separator '{mark}'. If it is "
+                "one, give --list-is path (in Python or the workflow, list_is)."
+            )
+
+
+def likely_slips(taxonomy: Taxonomy, counts: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """Yield each category of one or two rows, and a common sibling that is spelt nearly alike.
+
+    `counts` has the rows in or below each category.
+    """
+    compared = 0
+    for parent in taxonomy.families.tolist():
+        worded = [
+            n for n in taxonomy.children(parent).tolist() if not re.search(r"\d", taxonomy.names[n])
+        ]
+        common = {fold(taxonomy.names[node]): node for node in worded if counts[node] >= 8}
+        for node in (node for node in worded if common and 0 < counts[node] <= 2):
+            if (compared := compared + len(common)) > _MOST_COMPARED:
+                return
+            for name in get_close_matches(fold(taxonomy.names[node]), common, 1, 0.85):
+                yield node, common[name]

@@ -20,6 +20,7 @@ _ADDRESS = r"(?:[A-Za-z][\w+.-]{0,30}://|urn:)[^\s<>]+"
 URI = re.compile(f"<{_ADDRESS}>|{_ADDRESS}")
 _EXPORTED = re.compile(r"""\[\s*(?:[\[{(]\s*)*u?['"]|\{\s*u?['"]""")
 _NUMBERS = re.compile(r"\[[\d\s.,]*\]")
+_OBJECT_KEYS = {"id", "@id", "code", "name", "label", "position"}  # of one category
 _LINK_KEYS = {"url", "href", "link"}
 
 
@@ -84,6 +85,8 @@ class LabelSyntax:
         if type(cell) is int:
             return ((str(cell),),)
         if isinstance(cell, Mapping):
+            if (likely := _likely(cell)) is not None:
+                return self._paths(likely)
             crumbs = fields(cell).get("itemlistelement")  # schema.org's BreadcrumbList
             is_crumbs = isinstance(crumbs, Iterable) and is_list(crumbs)
             return self.parse_levels(_names(crumbs if is_crumbs else [cell]))
@@ -152,7 +155,25 @@ def _parse_text(syntax: LabelSyntax, text: str) -> Labels:
             f"The label {text[:80]} looks like a list but is not JSON, and may be cut short. Put "
             f"each label in double quotes, or join them with {syntax.label_separator!r}."
         )
-    return syntax._paths(text.split(syntax.label_separator))
+    return syntax._paths(split_labels(text, syntax.label_separator))
+
+
+def split_labels(text: str, separator: str) -> list[str]:
+    """Return the labels joined in `text`. After a backslash, a comma is part of a name."""
+    if separator.strip() != ",":
+        return text.split(separator)
+    return [each.replace("\\,", ",") for each in re.split(rf"(?<!\\){separator}", text)]
+
+
+def _likely(scores: Mapping[object, object]) -> list[object] | None:
+    """Return the labels at 0.5 or more of spaCy's `cats`, or None for another object."""
+    try:
+        values = [float(str(+v if isinstance(v, bool) else v)) for v in scores.values()]
+    except ValueError:
+        return None
+    if not all(0 <= value <= 1 for value in values) or _OBJECT_KEYS & set(fields(scores)):
+        return None
+    return [name for name, value in zip(scores, values, strict=True) if value >= 0.5]
 
 
 def _names(items: Any) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
+from types import MappingProxyType
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,6 +30,7 @@ class Taxonomy(Hierarchy):
     """
 
     listed_as_paths = False  # so, with no labels to follow, answers are paths and not ids
+    aliases: Mapping[str, str] = MappingProxyType({})  # ids by URIs that do not end with them
 
     def __init__(
         self,
@@ -160,11 +162,19 @@ class Taxonomy(Hierarchy):
         return _unique((fold(title), node) for node, title in enumerate(self.titles) if title)
 
     def _anywhere(self, name: str) -> int:
-        """Return the one category with this id or title, or whose id ends this URI."""
-        key = fold(name)
+        """Return the one category with this id or title, with both, or with this URI."""
+        key = fold(self.aliases.get(name.strip("<>"), name))
         if key not in self._named and key not in self._titled and "://" in key:
             key = key.strip("<>")
             key = key if key in self._named else re.split("[/#]", key)[-1]
+        if key not in self._named and key not in self._titled:  # such as "C04 Neoplasms"
+            id, _, title = key.partition(" ")
+            node = self._named.get(id.rstrip(":"), self._named.get(id.rstrip("."), _AMBIGUOUS))
+            return (
+                node
+                if node > 0 and fold(self.title(node)) == title.lstrip("-\u2013: ")
+                else _AMBIGUOUS
+            )
         return self._named.get(key, self._titled.get(key, _AMBIGUOUS))
 
     @property
@@ -239,12 +249,14 @@ class Taxonomy(Hierarchy):
                     names.append(name)
         if not added:
             return self
-        return Taxonomy(
+        larger = Taxonomy(
             [*self.parent, *(parent for parent, _ in added)],
             [*self.child, *added.values()],
             names,
             *(texts and texts + [""] * len(added) for texts in (self.titles, self.descriptions)),
         )
+        larger.aliases = self.aliases
+        return larger
 
 
 def _unique[Key](pairs: Iterable[tuple[Key, int]]) -> dict[Key, int]:

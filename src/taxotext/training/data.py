@@ -15,7 +15,7 @@ from taxotext.recipes import Recipe
 from taxotext.sample_weight import relative
 from taxotext.task import Role, Task
 from taxotext.taxonomy import Taxonomy
-from taxotext.taxonomy.guesses import settle_lists
+from taxotext.taxonomy.guesses import refuse_joined, settle_lists
 from taxotext.training.matching import matched_style
 
 
@@ -43,6 +43,7 @@ class TrainingData:
         """Return the `usable` rows, placed in `taxonomy` or else in the tree of their own paths."""
         dataset, style = usable(dataset, taxonomy, style or LabelStyle())
         if taxonomy is None:
+            refuse_joined(dataset.labels, style.syntax, dataset.where)
             style = replace(style, given_taxonomy=False, bare_names=False)
             taxonomy = Taxonomy.from_paths(path for row in dataset.labels for path in row)
         else:

@@ -13,6 +13,8 @@ Merge = tuple[int, int, int]  # column, top row, bottom row
 _FORMULA = re.compile(
     r"'*\s*(?:[=＝]|(?![-+][-\d\s.,%()/]*(?:(?<=\d)[eE][-+]?\d+)?\Z)[-+@＋－＠].)", re.DOTALL
 )
+# Colours, padding, escapes and optional digits, none of which adds a zero.
+_DECORATION = re.compile(r"\[[^]]*\]|[_*].|\\ $|\\|#,?")
 _DIGITS = re.compile(r"(0+(?:[- ]0+)*)(?:\.(0+))?")
 
 
@@ -59,7 +61,7 @@ class Formatted:
 
     def plain(self) -> object:
         """Return the value with the zeros that its format adds, as in 007 or 1.10, unrounded."""
-        digits = _DIGITS.fullmatch(self.number_format.replace("\\", ""))
+        digits = _DIGITS.fullmatch(_DECORATION.sub("", self.number_format.partition(";")[0]))
         if not digits or not isinstance(self.value, int | float) or not 0 <= self.value < 1e15:
             return self.value
         pattern, places = digits[1], len(digits[2] or "")

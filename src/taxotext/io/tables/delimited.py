@@ -56,7 +56,7 @@ def read_delimited(stream: Stream, wanted: Sequence[str]) -> InputTable:
     padded, rest = f"{separator} " in below[0], chain(below, lines)
     whole = joined(stream.name, rest, _CR) if below[0][-1] == "\n" else rest
     grid = split_rows(stream.name, whole, separator, row + 1, padded)
-    return from_grid(stream, grid, wanted, quoted=True)
+    return from_grid(stream, grid, quoted=True)
 
 
 def split_rows(
@@ -67,6 +67,8 @@ def split_rows(
 
     def remembered() -> Iterator[str]:
         for line in lines:
+            if len(line) > limits.MAX_COLUMNS and not held:
+                _check_width(f"{name}, row {number}", line, separator)
             held.append(line)
             yield line
 
@@ -103,6 +105,14 @@ def split_rows(
                 cells = [unguarded(cell.replace(_CR, "\r")) for cell in cells]
             yield number, cells
             number, width = number + 1, width or len(cells)
+
+
+def _check_width(place: str, line: str, separator: str) -> None:
+    if re.sub(r'"[^"]*"?', "", line).count(separator) >= limits.MAX_COLUMNS:
+        raise InputError(
+            f"{place} has more than {limits.MAX_COLUMNS:,} cells, the limit. Put double quotes "
+            "around a cell that holds the separator."
+        )
 
 
 def _are_rows(lines: Sequence[str], separator: str, width: int) -> bool:

@@ -23,13 +23,19 @@ class InputTable:
     rows: Iterator[tuple[int, Record]]  # numbered as a spreadsheet or an editor shows them
     notes: Iterable[str] = ()  # the sheet and the encoding; grows while rows are read
 
+    def headed(self, wanted: str) -> list[str]:
+        """Return the columns with the heading `wanted`, whatever its case if none is exact."""
+        headings = {name: getattr(name, "heading", name).strip() or name for name in self.columns}
+        exact = [name for name, heading in headings.items() if wanted in (heading, name)]
+        return exact or [n for n, h in headings.items() if column_key(h) == column_key(wanted)]
+
     def column(self, wanted: str) -> str:
         """Return the table's own spelling of the column `wanted`."""
-        if wanted in self.columns:
-            return wanted
-        found = [name for name in self.columns if column_key(name) == column_key(wanted)]
+        found = self.headed(wanted)
         if len(found) > 1:
-            raise _repeated(self.name, wanted)
+            raise InputError(
+                f"{self.name} has several columns named {wanted!r}. Rename all but one."
+            )
         if not found:
             raise missing_column(self.name, wanted, self.columns)
         return found[0]
@@ -51,10 +57,6 @@ def missing_column(table: str, wanted: str, columns: Cells) -> InputError:
         f"{table} has no column {wanted!r}. Its columns are: {shown or 'none'}. "
         "Name the column to use, or add a header row."
     )
-
-
-def _repeated(table: str, wanted: str) -> InputError:
-    return InputError(f"{table} has several columns named {wanted!r}. Rename all but one.")
 
 
 def find_header(
@@ -106,7 +108,7 @@ def _heads_texts(rows: Sequence[Cells], row: int, needed: set[str]) -> bool:
 
 
 def from_grid(
-    stream: Stream, grid: Iterator[tuple[int, Cells]], wanted: Sequence[str], quoted: bool = False
+    stream: Stream, grid: Iterator[tuple[int, Cells]], quoted: bool = False
 ) -> InputTable:
     """Return the table whose header is the first of the numbered rows in `grid`.
 
@@ -117,8 +119,6 @@ def from_grid(
     for place, cell in enumerate(header, 1):
         column = as_name(cell) or f"column {place}"
         while column in columns:
-            if column_key(column) in keys(wanted):
-                raise _repeated(name, column)
             column += f" ({place})"
         columns[Column(column, str(cell), getattr(cell, "arrow_type", None))] = None
 

@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 
 from taxotext.errors import InputError
 from taxotext.io.streams import BATCH_ROWS, Stream
 from taxotext.io.tables.header import InputTable, Record, column_key, is_blank, keys
+from taxotext.limits import MAX_NESTING
 
 # Decimals keep their digits, so the label 1.10 is not 1.1.
 _DECODER = json.JSONDecoder(parse_float=Decimal, strict=False)
@@ -22,7 +24,7 @@ def read_json_lines(stream: Stream, wanted: Sequence[str]) -> InputTable:
     needed = keys(wanted)
 
     def rows() -> Iterator[tuple[int, Record]]:
-        for number, record in _values(stream):
+        for number, record in _values(stream.name, stream.lines()):
             if not isinstance(record, dict):
                 raise InputError(
                     f"{stream.name}, row {number} is not a JSON object. "
@@ -49,27 +51,41 @@ def read_json_lines(stream: Stream, wanted: Sequence[str]) -> InputTable:
     return InputTable(stream.name, columns, chain(ahead, rest), stream.notes)
 
 
-def _values(stream: Stream) -> Iterator[tuple[int, object]]:
-    lines = stream.lines()
+def read_json(stream: Stream) -> object:
+    """Return the file's one value or, for JSON Lines, a list of them."""
+    lines = list(stream.lines())
+    with suppress(InputError):
+        return _decode(stream.name, 1, "".join(lines))
+    return [value for _, value in _values(stream.name, iter(lines))]
+
+
+def _values(name: str, lines: Iterator[str]) -> Iterator[tuple[int, object]]:
     started = False
     for number, line in enumerate(lines, 1):
         if line.isspace():
             continue
         if not started and line.lstrip().startswith("["):
-            yield from enumerate(_decode(stream.name, number, line + "".join(lines)), 1)
+            yield from enumerate(_decode(name, number, line + "".join(lines)), 1)
             return
         started = True
-        yield number, _decode(stream.name, number, line.rstrip("\r\n"))
+        yield number, _decode(name, number, line.rstrip("\r\n"))
 
 
 def _decode(name: str, number: int, text: str) -> list[object]:
     if "\\ud" in text or "\\uD" in text:  # half of an emoji, as cut-off posts have, is not text
         text = _SURROGATE.sub(lambda match: match[1] or "\ufffd", text)
     try:
+        if text.count("[") + text.count("{") > MAX_NESTING and _is_too_deep(text):
+            raise RecursionError
         return _DECODER.decode(text)
     except (ValueError, ArithmeticError, RecursionError) as error:
         number += getattr(error, "lineno", 1) - 1
         raise InputError(
-            f"{name}, row {number} is not valid JSON ({getattr(error, 'msg', 'too large')}). "
+            f"{name}, row {number} is not valid JSON ({getattr(error, 'msg', 'past the limits')}). "
             "Give one whole object on each line."
         ) from None
+
+
+def _is_too_deep(text: str) -> bool:
+    brackets = re.sub(r'"(?:[^"\\]|\\.)*+"?|[^][{}"]+', "", text)
+    return max(accumulate(1 if each in "[{" else -1 for each in brackets), default=0) > MAX_NESTING

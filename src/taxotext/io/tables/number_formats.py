@@ -1,5 +1,6 @@
 """What calamine does not give of an .xlsx file, from openpyxl: above all its number formats."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime, time
@@ -8,19 +9,34 @@ from typing import IO, Any
 from openpyxl import load_workbook
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.stylesheet import Stylesheet
+from openpyxl.utils.cell import coordinate_to_tuple
+from openpyxl.utils.datetime import from_excel
 from openpyxl.xml.constants import ARC_STYLE
 from openpyxl.xml.functions import fromstring
 
+from taxotext.errors import InputError
 from taxotext.io.tables.cells import Filled, Formatted, whole
 
 _PLAIN_FORMATS = {0, 49}  # General and Text, by their numbers in the standard
+# These follow the reader's region, so the file has no pattern for them.
+_DATES = dict.fromkeys([14, *range(27, 32), 36, *range(50, 55), 57, 58], "yyyy-mm-dd")
+_DATES[22] = "yyyy-mm-dd hh:mm"
+_UNCALCULATED = re.compile(
+    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
 
 
 class NumberFormats(ExcelReader):
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, name: str, file: IO[bytes]) -> None:
         super().__init__(file, read_only=True, data_only=True, keep_links=False)
         self.file = file
-        self.read()
+        try:
+            self.read()
+        except ValueError, TypeError, IndexError:
+            raise InputError(
+                f"{name} has styles that cannot be read, and they say how its numbers are shown. "
+                "Open it and save it again, or save it as CSV."
+            ) from None
         styles = self.archive.read(ARC_STYLE) if ARC_STYLE in self.valid_files else "<styleSheet/>"
         used = {style.numFmtId for style in Stylesheet.from_tree(fromstring(styles)).cellXfs.xf}
         self._has_formats = bool(used - _PLAIN_FORMATS)
@@ -37,12 +53,26 @@ class NumberFormats(ExcelReader):
         if all(type(value) is str for value in cells):
             return filled
         shown = _filled(self.wb[sheet], max(filled)) if self._has_formats else ()
-        formats = {(c.row, c.column): c.number_format for c in shown if c.data_type in "nd"}
+        formats = {
+            (c.row, c.column): (c.style_array.numFmtId, c.number_format)
+            for c in shown
+            if c.data_type in "nd"
+        }
         for number, row in filled.items():
             for column, value in row.items():
                 if not isinstance(value, str | bool | Formatted):
-                    row[column] = _formatted(value, formats.get((number, column), "General"))
+                    kind, pattern = formats.get((number, column), (0, "General"))
+                    if kind in _DATES and isinstance(value, int | float) and 0 < value < 2e6:
+                        value = from_excel(value, self.wb.epoch)
+                    row[column] = _formatted(value, _DATES.get(kind, pattern))
         return filled
+
+    def uncalculated(self, sheet: str) -> list[tuple[int, int]]:
+        """Return the row and column of each formula that was saved without its value."""
+        part = next(link.target for each, link in self.parser.find_sheets() if each.name == sheet)
+        xml = self.archive.read(part)
+        found = _UNCALCULATED.findall(xml) if b"<f" in xml else []
+        return [coordinate_to_tuple(place.decode()) for place in found]
 
     def is_mostly_empty(self, sheet: str) -> bool:
         """Return whether a stray cell is so far off that calamine would fill gigabytes up to it."""

@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 from zipfile import ZipFile
 
 from taxotext.errors import InputError
 from taxotext.io.streams import BLOCK_BYTES, Stream, blaming
 from taxotext.io.tables.cells import Filled, Formatted, Merge, whole
 from taxotext.io.tables.header import HEADER_WITHIN, Cells, InputTable, find_header, from_grid, keys
-from taxotext.limits import EXCEL_ROWS
+from taxotext.limits import EXCEL_ROWS, MAX_UNPACKED_RATIO
 from taxotext.taxonomy.labels import fold
+
+if TYPE_CHECKING:
+    from taxotext.io.tables.number_formats import NumberFormats
 
 # By name: whether the sheet is visible, and a function that reads its first so many rows.
 Sheets = dict[str, tuple[bool, Callable[[int], tuple[Filled, list[Merge]]]]]
@@ -27,11 +30,18 @@ def read_excel(stream: Stream, wanted: Sequence[str]) -> InputTable:
         open(source, "rb") if isinstance(source, str) else source as file,  # noqa: PTH123
         warnings.catch_warnings(action="ignore"),  # of styles and extensions, which are not read
     ):
-        is_xlsx = stream.head.startswith(b"PK") and _is_xlsx(ZipFile(file))
+        is_xlsx = stream.head.startswith(b"PK") and _is_xlsx(_checked(stream.name, ZipFile(file)))
         file.seek(0)
-        sheets = _sheets(file, stream.head, is_xlsx)
+        formats = _formats(stream.name, file) if is_xlsx else None
+        sheets = _sheets(file, stream.head, formats)
         name, header = _choose(stream, sheets, wanted)
         filled, merges = sheets[name][1](EXCEL_ROWS)
+        for row, column in formats.uncalculated(name) if formats else ():
+            if row > header and keys([filled[header].get(column)]) & keys(wanted):
+                raise InputError(
+                    f"{stream.name}, row {row} has a formula that was saved without its value. "
+                    "Open the workbook in a spreadsheet, and save it again."
+                )
     stream.notes.append(f"Read the sheet {name!r} of {stream.name}.")
     filled = {number: row for number, row in filled.items() if number >= header}
     # A label merged over several rows is stored only in the first, and belongs to all.
@@ -39,7 +49,7 @@ def read_excel(stream: Stream, wanted: Sequence[str]) -> InputTable:
         if top > header and column in filled.get(top, ()):
             for number in filled.keys() & range(top + 1, min(bottom, EXCEL_ROWS) + 1):
                 filled[number][column] = filled[top][column]
-    return from_grid(stream, _grid(filled), wanted)
+    return from_grid(stream, _grid(filled))
 
 
 def _grid(filled: Filled) -> Iterator[tuple[int, Cells]]:
@@ -81,6 +91,18 @@ def _choose(stream: Stream, sheets: Sheets, wanted: Sequence[str]) -> tuple[str,
     return names[chosen], list(grids[chosen])[row]
 
 
+def _checked(name: str, archive: ZipFile) -> ZipFile:
+    packed, unpacked = (
+        sum(getattr(m, size) for m in archive.infolist()) for size in ("compress_size", "file_size")
+    )
+    if unpacked > max(1e8, MAX_UNPACKED_RATIO * packed):
+        raise InputError(
+            f"{name} unpacks to {unpacked / 1e6:,.0f} MB, over {MAX_UNPACKED_RATIO} times its "
+            "size, the limit. Save it as CSV."
+        )
+    return archive
+
+
 def _is_xlsx(archive: ZipFile) -> bool:
     """Return whether this is the usual .xlsx. openpyxl finds no sheets in the "Strict" kind."""
     if "xl/workbook.xml" not in archive.namelist():
@@ -89,13 +111,18 @@ def _is_xlsx(archive: ZipFile) -> bool:
         return b"spreadsheetml/2006/main" in xml.read(BLOCK_BYTES)
 
 
-def _sheets(file: IO[bytes], head: bytes, is_xlsx: bool) -> Sheets:
+def _formats(name: str, file: IO[bytes]) -> NumberFormats:
+    from taxotext.io.tables.number_formats import NumberFormats  # openpyxl is slow to import
+
+    return NumberFormats(name, file)
+
+
+def _sheets(file: IO[bytes], head: bytes, formats: NumberFormats | None) -> Sheets:
     """Open a workbook of any kind. Only the usual .xlsx has its number formats read."""
     from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
-    from taxotext.io.tables.number_formats import NumberFormats
-
-    book, formats = CalamineWorkbook.from_filelike(file), NumberFormats(file) if is_xlsx else None
+    file.seek(0)
+    book = CalamineWorkbook.from_filelike(file)
     merges = b"opendocument" not in head[:200]  # calamine cannot tell those of ODS
     sheet_named = cache(partial(book.get_sheet_by_name, load_merged_cells=merges))
 

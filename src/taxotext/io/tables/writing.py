@@ -267,7 +267,8 @@ def _excel(file: IO[bytes], columns: list[str]) -> Iterator[Any]:
             # XlsxWriter would copy this into the sheet as markup.
             sheet.write_rich_string(row, column, text[0], text[1], text[2:])
         elif text:
-            sheet.write_string(row, column, text, None if row else heading)
+            whole = text.encode(errors="replace").decode()  # half of an emoji is no character
+            sheet.write_string(row, column, whole, None if row else heading)
 
     def append(records: Records) -> None:
         nonlocal row

@@ -2,14 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from taxotext.errors import InputError
 from taxotext.taxonomy import Path, Taxonomy
 from taxotext.taxonomy.labels import fold
 
+OPTIONS = (
+    "Name the columns with `taxotext taxonomy FILE -o plain.csv` and --id, --parent, --name, "
+    "--description, --path or --level, and use the file that it writes."
+)
+_NOTE = re.compile(r"(?i)(source|notes?):|\*|©|```")
+_TOTAL = re.compile(
+    r"(?i)((grand )?tota(ls?|le|al)|sum(me)?|(ins)?gesamt|итого|合计|合計)\W*\d*( categories)?"
+)
 _NO_PARENT = {"0", "-1", "-", "null", "none", "nan", "na", "n/a", "\\n"}
 
 
@@ -41,12 +49,43 @@ def at(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
+def question(doubt: str, options: Mapping[str, Callable[[], Reading | None]]) -> InputError:
+    """Return an error that shows the first categories as each option would read them."""
+    lines, seen = [doubt], set()
+    for option, read in options.items():
+        with suppress(InputError):
+            if reading := read():
+                tree = reading.taxonomy
+                paths = [
+                    " > ".join(tree.titled_path(node))[:100] for node in tree.preorder() if node
+                ]
+                if (key := tuple(paths)) not in seen:
+                    seen.add(key)
+                    shown = "; ".join(paths[:6]) + "; ..." * (len(paths) > 6)
+                    lines.append(f"  With --{option}: {len(paths):,} categories: {shown}")
+    chooses = "Give one of these options to `taxotext taxonomy` or `train`. " * bool(seen)
+    return InputError(
+        "\n".join([*lines, chooses + OPTIONS.replace("Name", "Or name" if seen else "Name")])
+    )
+
+
+def is_footer(rows: Sequence[Sequence[str]]) -> bool:
+    """Return whether the last row is a note or a total, and not a category that others name."""
+    first, *rest = [cell for cell in rows[-1] if cell] or [""] if len(rows) > 1 else [""]
+    is_total = _TOTAL.fullmatch(first) and all(
+        re.fullmatch(r"[\d.,]+( \w+)?", cell) for cell in rest
+    )
+    is_note = _NOTE.match(first) and not rest and len(rows[-2]) > 1
+    return bool(is_note or (is_total and not any(first in row for row in rows[:-1])))
+
+
 def joined(texts: Iterable[str]) -> str:
     """Return the distinct texts, each on a line."""
     return "\n".join(dict.fromkeys(filter(None, texts)))
 
 
-def from_entries(file: str, entries: Sequence[Entry]) -> Taxonomy:
+def from_entries(file: str, entries: Sequence[Entry], whole: bool = False) -> Taxonomy:
+    """With `whole`, every parent needs a row of its own, except one that is above all others."""
     ids = {fold(entry.id) for entry in entries}
     # A parent may be given by its name, or as a number that lost its zeros or gained a ".0".
     spellings: dict[str, set[str]] = {}
@@ -74,6 +113,17 @@ def from_entries(file: str, entries: Sequence[Entry]) -> Taxonomy:
         return "" if _as_number(key) in _NO_PARENT else re.sub(r"^(\d+)\.0$", r"\1", entry.parent)
 
     edges = [(parent(entry), entry.id) for entry in entries]
+    tops = {
+        fold(up): entry
+        for (up, _), entry in zip(edges, entries, strict=True)
+        if fold(up) not in ids
+    }
+    if whole and len(tops) > 1 and (first or "" in tops):
+        entry = next(entry for up, entry in reversed(tops.items()) if up)
+        raise InputError(
+            f"{file}, row {entry.row}: the parent {entry.parent!r} has no row. "
+            "Add one, or correct it."
+        )
     titles = _unmarked({id: entry.name for id, entry in first.items() if entry.name != id})
     descriptions = {id: text for id, each in texts.items() if (text := joined(each))}
     with at(file):

@@ -1,7 +1,7 @@
 """Codes that tell their own parents: 111 > 1111, 1.2 > 1.2.10, 31-33 > 311, 1000 > 1010."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 _CODE = re.compile(r"\S*\d\S*|[A-Z]{1,5}|<?\w+://\S+")
 _RANGE = re.compile(r"(\w{2,})[-\u2013](\w{2,})")
@@ -15,16 +15,50 @@ def are_codes(values: Collection[str]) -> bool:
     return 5 * sum(len(v) < 300 and bool(_CODE.fullmatch(v)) for v in filled) > 4 * len(filled)
 
 
-def parents_by_prefix(codes: Sequence[str]) -> dict[str, str] | None:
-    """Return each code's parent, "" at the top, or None if prefixes match only here and there."""
+def is_tree(codes: Sequence[str]) -> bool:
+    """Return whether the codes prove a tree: all of them fit into it, level by level."""
+    parents = parents_by_prefix(codes)
+    if not any(parents.values()) or _are_running_numbers(codes):
+        return False
+    ranges = _ranges(set(codes))
+    stems = _stems(sorted(set(codes) - ranges.keys()))
+    tops = [stem for code, stem in stems.items() if not parents[code]]
+    outline = _is_outline(stems.values())
+    if len({len(re.findall(r"\w+", top)) if outline else len(top) for top in tops}) > 1:
+        return False
+    # 1, 2, 12 and 27 may be any four numbers, unless each is listed straight after its parent.
+    numbers = (
+        all(re.fullmatch(r"[1-9]\d{0,17}", code) for code in codes) and min(map(len, codes)) == 1
+    )
+    return not numbers or sorted(codes) == list(codes) != sorted(codes, key=int)
+
+
+def is_flat(codes: Sequence[str]) -> bool:
+    """Return whether nothing in the codes suggests a tree."""
+    alike = len({code.isalpha() for code in codes}) == 1
+    return _are_running_numbers(codes) or (alike and not any(parents_by_prefix(codes).values()))
+
+
+def _are_running_numbers(codes: Sequence[str]) -> bool:
+    """Return whether they are most of the numbers from the first to the last: 1 is not above 10."""
+    if not all(re.fullmatch(r"0|[1-9]\d{0,17}", code) for code in codes):
+        return False
+    numbers = set(map(int, codes))
+    return 2 * len(numbers) > max(numbers) - min(numbers) + 1
+
+
+def _is_outline(stems: Iterable[str]) -> bool:
+    """In an outline 1.10 follows 1.9. Elsewhere 01.11 is under 01.1."""
+    return any(re.match(r"\w[.-]\w|\w+[.-]\w+[.-]\w", stem) for stem in stems)
+
+
+def parents_by_prefix(codes: Sequence[str]) -> dict[str, str]:
+    """Return each code's parent, or "" at the top."""
     known = set(codes)
-    if any({"9" * n, "9" * (n - 1) + "8", "1" + "0" * n} <= known for n in (1, 2, 3)):
-        return dict.fromkeys(codes, "")  # running numbers: 1 is not above 10
     ranges = _ranges(known)
     stems = _stems(sorted(known - ranges.keys()))
     by_stem = {stem: code for code, stem in stems.items()}
-    # In an outline 1.10 follows 1.9. Elsewhere 01.11 is under 01.1.
-    outline = any(re.match(r"\w[.-]\w|\w+[.-]\w+[.-]\w", stem) for stem in by_stem)
+    outline = _is_outline(by_stem)
 
     def parent(code: str) -> str:
         stem = stems.get(code, "")
@@ -39,13 +73,7 @@ def parents_by_prefix(codes: Sequence[str]) -> dict[str, str] | None:
         )
         return next(around, "")
 
-    parents = {code: parent(code) for code in codes}
-    tops = [code for code in stems if not parents[code]]
-    if len(tops) < len(stems) and not outline:
-        numbered = [len(stems[code]) for code in tops if not code.isalpha()]
-        if 4 * (len(numbered) - numbered.count(min(numbered, default=0))) > len(codes):
-            return None
-    return parents
+    return {code: parent(code) for code in codes}
 
 
 def _ranges(codes: set[str]) -> dict[str, tuple[str, str]]:

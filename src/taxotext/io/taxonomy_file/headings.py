@@ -16,7 +16,8 @@ _RANK = (
 _LEVEL = rf"(\w+ )?(level|tier|lvl|l|cat|category) ?\d\d?|{_RANK}"
 # Each role's patterns, the surest first.
 _ROLES = {
-    "parent": (rf"(parent|broader) ?\w* ?{_ID}", r"(parent|broader)( \w+)?"),
+    "parent": (rf"(parent|broader) ?\w* ?{_ID}s?", r"(parents?|broader)( \w+)?"),
+    "children": (rf"children( {_ID}s?)?|child {_ID}s|narrower|sub ?(categories|topics|classes)",),
     "id": (
         rf"child( {_ID})?",
         "(unique )?id",
@@ -39,7 +40,7 @@ _ROLES = {
 
 @dataclass(frozen=True)
 class Columns:
-    """The columns that the user named. The others are guessed."""
+    """What the user has said of a file. Other columns are known by their headings."""
 
     id: str | None = None
     parent: str | None = None
@@ -47,6 +48,8 @@ class Columns:
     path: str | None = None
     description: Sequence[str] = ()
     level: Sequence[str] = ()
+    layout: str | None = None  # where the table proves none
+    header: bool | None = None  # whether a first row with no known heading is no category
 
     @property
     def named(self) -> list[str]:
@@ -67,6 +70,10 @@ def having(role: str, headings: Sequence[str]) -> list[str]:
     """Return the headings that usually mean `role`, the surest first."""
     found = (each for rule in _ROLES[role] for each in headings if re.fullmatch(rule, _key(each)))
     return list(dict.fromkeys(found))
+
+
+def is_heading(cell: str) -> bool:
+    return any(having(role, [cell]) for role in _ROLES)
 
 
 def levels_among(headings: Sequence[str]) -> list[list[str]]:

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any
 
 from taxotext.errors import InputError
@@ -11,8 +11,11 @@ from taxotext.io.taxonomy_file.building import Reading, at, joined
 from taxotext.taxonomy import Taxonomy
 
 _TURTLE = re.compile(r"(?i)@prefix\s|@base\s|prefix\s+\S*:\s*<|base\s+<|<\S+>\s+(a\s|<\S+>\s)")
+_MOST_ENTITIES = 2000
 # Plain entities abbreviate namespaces in many thesauri. Others name files, or multiply.
 _UNSAFE_ENTITY = re.compile(rb"""<!ENTITY\s+(?![\w.-]+\s+("[^"&]{0,300}"|'[^'&]{0,300}')\s*>)""")
+
+type Edges = set[tuple[Any, Any]]  # of a broader concept and a narrower one
 
 
 def rdf_format(stream: Stream) -> str | None:
@@ -29,6 +32,13 @@ def _parsed(name: str, content: bytes | str) -> Any:
 
     if isinstance(content, bytes) and _UNSAFE_ENTITY.search(content.replace(b"\0", b"")):
         raise InputError(f"{name} has an external or nested XML entity. Write out its text.")
+    # RDFLib copies a text again for each entity in it.
+    if isinstance(content, bytes) and any(
+        t.count(b"&") > _MOST_ENTITIES for t in content.split(b"<")
+    ):
+        raise InputError(
+            f"{name} has a text with over {_MOST_ENTITIES:,} entities. Write them out."
+        )
     kind, data = (
         ("xml", content)
         if isinstance(content, bytes)
@@ -52,12 +62,21 @@ def from_skos(name: str, content: bytes | str, language: str | None) -> Reading:
     for kind in ("prefLabel", "altLabel", "hiddenLabel"):
         for concept, form in list(graph.subject_objects(xl[kind] / xl.literalForm)):
             graph.add((concept, SKOS[kind], form))
-    edges = {(up, own) for own, up in graph.subject_objects(SKOS.broader)}
-    edges |= set(graph.subject_objects(SKOS.narrower))
+    iso, edges = Namespace("http://purl.org/iso25964/skos-thes#"), set[tuple[Any, Any]]()
+    relations: list[tuple[str, Any]] = [
+        ("", SKOS),
+        *((kind, iso) for kind in ("Generic", "Partitive", "Instantial")),
+    ]
+    for kind, terms in [*relations, ("Transitive", SKOS)]:
+        found = {(up, own) for own, up in graph.subject_objects(terms[f"broader{kind}"])}
+        found |= set(graph.subject_objects(terms[f"narrower{kind}"]))
+        edges |= _direct(found, edges) if kind == "Transitive" else found
     concepts = set(graph.subjects(RDF.type, SKOS.Concept))
+    concepts |= {*graph.subjects(SKOS.topConceptOf), *graph.objects(None, SKOS.hasTopConcept)}
     concepts |= {end for edge in edges for end in edge if graph.value(end, SKOS.prefLabel)}
     concepts -= set(graph.subjects(RDF.type, SKOS.ConceptScheme))
-    concepts -= {c for c, flag in graph.subject_objects(OWL.deprecated) if str(flag) == "true"}
+    gone = {c for c, flag in graph.subject_objects(OWL.deprecated) if str(flag) == "true"}
+    concepts, edges = concepts - gone, _past(gone, edges)
     if not concepts:
         raise InputError(f"{name} has no skos:Concept. Give a SKOS file, or a table.")
 
@@ -94,8 +113,40 @@ def from_skos(name: str, content: bytes | str, language: str | None) -> Reading:
     tops = sorted(set(ids.values()) - {own for _, own in inner})
     with at(name):
         taxonomy = Taxonomy.from_edges([*(("", top) for top in tops), *inner], titles, descriptions)
+    ends = {id: re.split("[/#]", str(concept).rstrip("/"))[-1] for concept, id in ids.items()}
+    if any(id != end for id, end in ends.items()):
+        taxonomy.aliases = {str(concept): id for concept, id in ids.items()}
     others = f", of {', '.join(sorted(spoken))}" * (len(spoken) > 1)
     return Reading(taxonomy, "SKOS" + f" (language: {wanted}{others})" * bool(spoken))
+
+
+def _above(edges: Edges) -> dict[Any, set[Any]]:
+    parents = defaultdict(set)
+    for up, own in edges:
+        parents[own].add(up)
+    return parents
+
+
+def _direct(transitive: Edges, stated: Edges) -> Edges:
+    """Return the transitive edges that skip no concept, for concepts with no stated parent."""
+    above, placed = _above({(a, b) for a, b in transitive | stated if a != b}), _above(stated)
+    return {
+        (up, own)
+        for up, own in transitive
+        if own not in placed and not any(up in above.get(other, ()) for other in above.get(own, ()))
+    }
+
+
+def _past(gone: set[Any], edges: Edges) -> Edges:
+    """Return the edges with each concept under its nearest ancestors that are not `gone`."""
+    above, found = _above(edges), set()
+    for own in above.keys() - gone:
+        seen, waiting = set(), set(above[own])
+        while waiting:
+            seen.add(up := waiting.pop())
+            waiting |= above.get(up, set()) - seen if up in gone else set()
+        found |= {(up, own) for up in seen - gone}
+    return found
 
 
 def _ids(notations: dict[Any, str]) -> dict[Any, str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from taxotext.datasets.catalog import open_corpus
 from taxotext.errors import InputError
-from taxotext.evaluation.outside import read_predictions
+from taxotext.evaluation.outside import Texts, read_predictions, text_hash
 from taxotext.evaluation.scores import comparable_scores
 from taxotext.io.tables.writing import write_records
 from taxotext.reproduction import prepared
@@ -48,8 +48,12 @@ def score_outside(
     corpus, key = open_corpus(spec, files_of(status)), prepared.key(folder)
     syntax = replace(corpus.layout.syntax, list_is=None)  # the corpus's guess is for its own files
     truth, size = key.truth_for(key.multilabel), len(key.numbers)
+    texts = None
+    if isinstance(corpus.train.documents, list):
+        documents = (text for block in corpus.test_blocks() for text in block.documents)
+        texts = Texts(corpus.layout.text[0], [text_hash(str(text)) for text in documents])
     result = read_predictions(
-        predictions, truth, size, corpus.test_ids(), syntax, trained_on=key.trained_on
+        predictions, truth, size, corpus.test_ids(), syntax, trained_on=key.trained_on, texts=texts
     )
     for note in result.notes:
         logging.getLogger("taxotext").warning(note)
