@@ -18,7 +18,7 @@ from taxotext.scorers.linear import LinearScorer
 from taxotext.taxonomy import ROOT, Hierarchy, Taxonomy
 
 if TYPE_CHECKING:
-    from taxotext.encoders.encoder import Carried, Encoder
+    from taxotext.encoders.encoder import Encoder
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,8 @@ class Model:
         """The settings for training another model. A named encoder is the one that this carries."""
         if not self.encoder or self.settings.get("encoder") != self.encoder.name:
             return dict(self.settings)
+        from taxotext.encoders.encoder import Carried
+
         name = Carried(self.encoder.name)
         name.encoder = self.encoder
         return {**self.settings, "encoder": name}

@@ -1,6 +1,7 @@
 """A taxonomy in JSON or YAML, nested or not, as a table with a row for each category."""
 
 import re
+from itertools import count
 from typing import Any
 
 from taxotext.errors import InputError
@@ -17,6 +18,7 @@ _WRAPPER = re.compile(r"(?i)categories|taxonomy|data|items|nodes|topics|labels|t
 def read_nested(stream: Stream, is_yaml: bool, given: Columns) -> InputTable:
     """Return the categories in order. Nesting becomes a column `parent` or, with no ids, `path`."""
     found: list[tuple[Record, int | None]] = []  # each category's fields, and its parent's place
+    visits = count()  # YAML's aliases can repeat a part any number of times
 
     def key_of(item: Any, role: str, named: str | None = None) -> str | None:
         keys = [key for key, value in item.items() if not isinstance(value, list | dict)]
@@ -30,7 +32,7 @@ def read_nested(stream: Stream, is_yaml: bool, given: Columns) -> InputTable:
         return bool(named or having("children", list(item)) or set(given.named) & set(item))
 
     def add(value: Any, parent: int | None, depth: int, key: str | None = None) -> None:
-        if depth > 2 * MAX_DEPTH or len(found) > MAX_CATEGORIES:
+        if depth > 2 * MAX_DEPTH or next(visits) > 3 * MAX_CATEGORIES:
             raise InputError(f"{stream.name} has more levels or categories than the limits allow.")
         if isinstance(value, list):
             for item in value:
@@ -45,11 +47,8 @@ def read_nested(stream: Stream, is_yaml: bool, given: Columns) -> InputTable:
             ]
             below += [k for k in children if k not in below and not key_of(value, "id", given.id)]
             own = {k: v for k, v in value.items() if k not in below}
-            own |= (
-                {"id" if key_of(value, "name") else "name": key}
-                if key and not key_of(value, "id")
-                else {}
-            )
+            if key and not key_of(value, "id"):
+                own["id" if key_of(value, "name") else "name"] = key
             found.append((own, parent))
             place = len(found) - 1
             for each in below:
@@ -72,9 +71,8 @@ def read_nested(stream: Stream, is_yaml: bool, given: Columns) -> InputTable:
     document = _read_yaml(stream) if is_yaml else read_json(stream)
     if isinstance(document, dict) and not key_of(document, "id", given.id):
         inner = [k for k, value in document.items() if isinstance(value, list | dict)]
-        document = (
-            document[inner[0]] if len(inner) == 1 and _WRAPPER.fullmatch(inner[0]) else document
-        )
+        if len(inner) == 1 and _WRAPPER.fullmatch(inner[0]):
+            document = document[inner[0]]
     add(document, None, 0)
     if any(parent is not None for _, parent in found):
         ids = [key_of(own, "id", given.id) for own, _ in found]

@@ -1,7 +1,7 @@
 """A taxonomy's table: its cells as text, and the role of each column."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from taxotext.errors import InputError
 from taxotext.io.tables.cells import unguarded
@@ -60,29 +60,33 @@ class Table:
         self.unread = [column for column in self.unread if column not in columns]
         return list(columns)
 
+    def _first(self, columns: Iterable[str]) -> str | None:
+        """Return the first of `columns`, if any, which then counts as read."""
+        return next(iter(self._use(list(columns)[:1])), None)
+
     def _find_structure(self, layout: str | None) -> None:
         stated, parents = self.parent or self.path or self.levels, self._take("parent")
-        self.parent = self.parent if stated else next(iter(parents), None)
-        self.children = next(iter(self._take("children")), None)
-        paths = [c for c in [*having("path", self.unread), *self.unread] if self._has_paths(c)]
-        if not (stated or self.children):
-            self.path = None if self.parent else next(iter(self._use(paths[:1])), None)
-        self.full = next(iter(self._take("path", 1)), None) if self.parent else None
+        self.parent = self.parent if stated else self._first(parents)
+        self.children = self._first(self._take("children"))
+        if not (stated or self.children or self.parent):
+            headed_first = [*having("path", self.unread), *self.unread]
+            self.path = self._first(filter(self._has_paths, headed_first))
+        self.full = self._first(self._take("path", 1)) if self.parent else None
         levels = [level for level in levels_among(self.unread) if any(any(self[c]) for c in level)]
         self._use([column for level in levels for column in level])
         # Beside a name for each code, `Section` and `Division` say no more than the codes.
         if not (stated or self.parent or self.path or (self.id and self.name)):
             self.levels = levels
-        self.depth = next(iter(self._take("depth", 1)), None)
-        ids = self._use(having("id", self.unread)[:1]) if self.parent and not self.id else []
-        self.id = self.id or next(iter(ids or self._take("id", 1)), None)
-        if self.parent or self.path or self.levels:
-            return
-        codes = [column for column in self.unread[:1] if are_codes(self[column])]
-        self.id = self.id or next(iter(self._use(codes)), None)
-        self.parent = next(
-            iter(self._use(list(filter(self._holds_parents, self.unread))[:1])), None
-        )
+        self.depth = self._first(self._take("depth", 1))
+        if not self.id:
+            self.id = self._first(having("id", self.unread) if self.parent else self._take("id", 1))
+        if not (self.parent or self.path or self.levels):
+            self._infer_structure(layout)
+
+    def _infer_structure(self, layout: str | None) -> None:
+        """Find ids, parents or levels by what the cells hold, where no heading names them."""
+        self.id = self.id or self._first(c for c in self.unread[:1] if are_codes(self[c]))
+        self.parent = self._first(filter(self._holds_parents, self.unread))
         # Beside ids and no names, words that repeat from left to right are levels.
         words = [c for c in self.unread if any(self[c]) and not are_codes(self[c])]
         nested = len(words) > 1 and len(set(self[words[0]])) < len(self.rows)
@@ -100,27 +104,22 @@ class Table:
         if self.path or self.name:
             return
         unheaded = [c for c in self.unread if not Columns.heading(c) and all(self[c])]
-        found = self._take("name", 1) or self._use(unheaded[:1])
-        keys = [level[0] for level in self.levels] or [self.id or ""]
+        self.name = self._first(self._take("name", 1) or unheaded)
+        keys = [level[0] for level in self.levels] or [self.id]
         is_coded = all(key and are_codes(self[key]) for key in keys)
-        if (
-            not found
-            and all(len(level) == 1 for level in self.levels)
-            and (is_coded or self.parent)
-        ):
-            words = [c for c in self.unread if all(self[c]) and not are_codes(self[c])]
-            found = (
-                [c for c in words if 2 * len(set(self[c])) > len(self.rows)]
-                if self.id or self.levels
-                else []
+        has_level_names = any(len(level) > 1 for level in self.levels)
+        if self.name or has_level_names or not all(keys) or not (is_coded or self.parent):
+            return
+        # Codes need names: any column of mostly distinct words could hold them.
+        words = [c for c in self.unread if all(self[c]) and not are_codes(self[c])]
+        found = [c for c in words if 2 * len(set(self[c])) > len(self.rows)]
+        if len(found) > 1 or (found and not is_coded):
+            raise InputError(
+                f"{self.file} may have its names in {' or '.join(map(repr, found))}. {OPTIONS}"
             )
-            if len(found) > 1 or (found and not is_coded):
-                raise InputError(
-                    f"{self.file} may have its names in {' or '.join(map(repr, found))}. {OPTIONS}"
-                )
-            if is_coded and not self._use(found) and self.described and not keeps_descriptions:
-                found = [self.described.pop(0)]
-        self.name = next(iter(found), None)
+        self.name = self._first(found)
+        if is_coded and not self.name and self.described and not keeps_descriptions:
+            self.name = self.described.pop(0)
 
     def _has_paths(self, column: str) -> bool:
         if having("path", [column]) and all(isinstance(r.get(column), list) for r in self.records):

@@ -61,7 +61,7 @@ def _ratios(axes: Axes, stored: Any) -> None:
     for series, band in enumerate(_BANDS):
         if rows := [row for row in stored["ratios"] if row["children"] == band]:
             _line(axes, series, rows, "level", "mean_r", f"{band} children")
-    axes.set(xlabel=_LEVEL, ylabel="mean r (features / documents)", ylim=(0, None))
+    axes.set(xlabel=_LEVEL, ylabel="mean r", ylim=(0, None))
 
 
 def _lead(axes: Axes, stored: Any) -> None:
@@ -72,7 +72,7 @@ def _lead(axes: Axes, stored: Any) -> None:
     axes.axhline(0, color="black", linewidth=0.8)
     axes.margins(y=0.15)
     axes.grid(axis="x", visible=False)
-    axes.set(xlabel=_LEVEL, ylabel="SVM less naive Bayes (points)")
+    axes.set(xlabel=_LEVEL, ylabel="SVM's lead (points)")
 
 
 def _by_tau(key: str, axes: Axes, *sweeps: Any) -> None:
