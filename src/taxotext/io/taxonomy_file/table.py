@@ -105,7 +105,7 @@ class Table:
             return
         unheaded = [c for c in self.unread if not Columns.heading(c) and all(self[c])]
         self.name = self._first(self._take("name", 1) or unheaded)
-        keys = [level[0] for level in self.levels] or [self.id]
+        keys = [level[0] for level in self.levels] or [self.id or ""]
         is_coded = all(key and are_codes(self[key]) for key in keys)
         has_level_names = any(len(level) > 1 for level in self.levels)
         if self.name or has_level_names or not all(keys) or not (is_coded or self.parent):
