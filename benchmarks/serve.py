@@ -17,6 +17,7 @@ from taxotext.evaluation.table import Number, Table
 from taxotext.io.source import concatenate
 from taxotext.io.tables.writing import write_records
 from taxotext.model.file import load_model
+from taxotext.model.predictor import Predictor
 
 CORPUS = "banking77"
 CLIENTS, SECONDS, SAMPLES, SINGLE_TEXTS = 32, 60, 6, 2000
@@ -119,4 +120,7 @@ def serve(folder, peers):
     cost(TAXOTEXT, "predict", model, test, "-o", answers)
     expected = list(map(json.loads, answers.read_bytes().splitlines()))
     with _server(model) as (process, port):
-        return [_latency(load_model(model), port, texts), *_load(process, port, texts, expected)]
+        return [
+            _latency(Predictor(load_model(model)), port, texts),
+            *_load(process, port, texts, expected),
+        ]

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from taxotext.io.tables.cells import Formatted
+from taxotext.io.tables.number_formats import NumberFormats
 from taxotext.io.tables.workbook import _sheets
 
 CELLS = st.one_of(
@@ -25,7 +26,7 @@ CELLS = st.one_of(
 
 def read(path):
     with path.open("rb") as file:
-        [(_, cells)] = _sheets(file, b"PK", is_xlsx=True).values()
+        [(_, cells)] = _sheets(file, b"PK", NumberFormats(path.name, file)).values()
         return cells(100)[0]
 
 

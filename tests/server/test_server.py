@@ -71,7 +71,7 @@ def test_the_other_routes(server, model, taxotext):
         ('{"texts": ["a"', "not valid JSON"),
         ("", "The body"),
         ('{"texts": "a"}', "texts: Input should be a valid list"),
-        ('{"texts": ["a", null]}', "texts.1"),
+        ('{"texts": ["a", 7]}', "texts.1"),
         ('{"texts": [], "topk": 2}', "no option 'topk'"),
         ('{"texts": [], "top_k": 101}', "100"),
         ('{"texts": [], "min_confidence": NaN}', "min_confidence"),

@@ -52,7 +52,7 @@ def write_rcv1(folder, random):
 def write_dmoz(folder, random):
     rows = []
     for leaf in [*range(10, 16)] * 20 + [*range(16, 19)] * 3:
-        features = {leaf, 100 + leaf // 3, *random.integers(200, 9000, 60).tolist()}
+        features = {leaf, 100 + leaf // 3, *random.integers(200, 3000, 60).tolist()}
         rows.append(f"{leaf} {' '.join(f'{each}:1' for each in sorted(features))}\n")
     edges = [(0, top) for top in (1, 2, 3)] + [((leaf - 7) // 3, leaf) for leaf in range(10, 19)]
     with zipfile.ZipFile(folder / "DMOZ.zip", "w") as archive:

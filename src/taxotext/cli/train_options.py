@@ -160,8 +160,7 @@ def train(
     )
     files = filter(Path.is_file, data or [])
     pairs = (
-        ["weighting=none"]
-        * any(has_weights(open_stream(path, encoding).preview()) for path in files)
+        ["weighting=none"] * any(has_weights(open_stream(path).head) for path in files)
         + ["keep_examples=yes"] * keep_examples
         + [f"encoder={encoder}"] * bool(encoder)
         + (parameters or [])

@@ -73,10 +73,10 @@ def looks_like_lshtc(lines: list[str]) -> bool:
     return bool(vectors) and 2 * len(vectors) > len(content) - headed
 
 
-def has_weights(lines: list[str]) -> bool:
-    """Return whether these begin an extreme-classification file whose values are not counts."""
-    is_headed = bool(lines) and bool(re.fullmatch(r"\s*\d+ +\d+ +\d+\s*", lines[0]))
-    return is_headed and any(re.search(r"\d:-?\d*\.\d*[1-9]", line) for line in lines)
+def has_weights(head: bytes) -> bool:
+    """Return whether this begins an extreme-classification file whose values are not counts."""
+    is_headed = re.match(rb"\s*\d+ +\d+ +\d+ *\r?\n", head)
+    return bool(is_headed and re.search(rb"\d:-?\d*\.\d*[1-9]", head))
 
 
 def read_lshtc(stream: Stream, syntax: LabelSyntax, threads: int = 1) -> Iterator[ParsedLines]:

@@ -48,7 +48,7 @@ class ExampleScorer(Scorer):
     def has_copy(self, batch: Batch, leaves: CSR) -> np.ndarray:
         """Return whether one of each document's `leaves` has an example with just its terms."""
         nearest = self.index.best_cosines(batch.unit, self.n_examples, *leaves[:2], self.members)
-        return np.bincount(leaves.row_ids(), nearest > 0.999, batch.size) > 0
+        return np.bincount(leaves.row_ids(), nearest > 0.99, batch.size) > 0
 
     def score(self, batch: Batch, candidates: Candidates) -> dict[str, np.ndarray]:
         nearest = self.index.best_cosines(

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
-from types import MappingProxyType
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,7 +29,7 @@ class Taxonomy(Hierarchy):
     """
 
     listed_as_paths = False  # so, with no labels to follow, answers are paths and not ids
-    aliases: Mapping[str, str] = MappingProxyType({})  # ids by URIs that do not end with them
+    aliases: Mapping[str, str] = {}  # ids by URIs that do not end with them
 
     def __init__(
         self,

@@ -19,8 +19,8 @@ from taxotext.io.tables.cells import Filled, Formatted, whole
 
 _PLAIN_FORMATS = {0, 49}  # General and Text, by their numbers in the standard
 # These follow the reader's region, so the file has no pattern for them.
-_DATES = dict.fromkeys([14, *range(27, 32), 36, *range(50, 55), 57, 58], "yyyy-mm-dd")
-_DATES[22] = "yyyy-mm-dd hh:mm"
+_DATES = dict.fromkeys([*range(27, 32), 36, *range(50, 55), 57, 58], "yyyy-mm-dd")
+_DATES[14] = "m/d/yy"  # which XlsxWriter turns back into format 14
 _UNCALCULATED = re.compile(
     rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
 )

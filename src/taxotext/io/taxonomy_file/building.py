@@ -85,7 +85,7 @@ def joined(texts: Iterable[str]) -> str:
 
 
 def from_entries(file: str, entries: Sequence[Entry], whole: bool = False) -> Taxonomy:
-    """With `whole`, every parent needs a row of its own, except one that is above all others."""
+    """With `whole`, a parent needs a row, unless it is above all others or all tops are names."""
     ids = {fold(entry.id) for entry in entries}
     # A parent may be given by its name, or as a number that lost its zeros or gained a ".0".
     spellings: dict[str, set[str]] = {}
@@ -118,7 +118,8 @@ def from_entries(file: str, entries: Sequence[Entry], whole: bool = False) -> Ta
         for (up, _), entry in zip(edges, entries, strict=True)
         if fold(up) not in ids
     }
-    if whole and len(tops) > 1 and (first or "" in tops):
+    are_names = "" not in tops and not any(map(str.isdigit, "".join(tops)))
+    if whole and len(tops) > 1 and (first or "" in tops) and not are_names:
         entry = next(entry for up, entry in reversed(tops.items()) if up)
         raise InputError(
             f"{file}, row {entry.row}: the parent {entry.parent!r} has no row. "
