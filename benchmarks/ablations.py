@@ -5,10 +5,10 @@ from dataclasses import replace
 
 def ablations(whole):
     """Return the recipes by the part that they lack. `whole` is `auto` on words alone."""
-    [words] = whole.stages
+    words, *later = whole.stages
 
     def changed(**fields):
-        return replace(whole, stages=(replace(words, **fields),))
+        return replace(whole, stages=(replace(words, **fields), *later))
 
     def without(scorer):
         return changed(scorers=tuple(name for name in words.scorers if name != scorer))

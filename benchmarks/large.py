@@ -11,7 +11,6 @@ from scipy import sparse
 from synthetic import Generator, Shape, write_lshtc
 from wide import METHODS, shown, text_table
 
-from taxotext.encoders.sources import DEFAULT
 from taxotext.evaluation.table import Table
 
 MOST_BYTES = 12e9
@@ -25,7 +24,7 @@ GROWTH = {
     ),
     "encoder, 30,000 leaves": (
         Shape((30, 1000, 30_000), 400_000, 5, 60_000),
-        {"auto": ["--encoder", DEFAULT]},
+        {"auto": ["--encoder", "english"]},
     ),
 }
 # LSHTC3's large Wikipedia set. 49 words make about 45 distinct ones.

@@ -7,6 +7,7 @@ and finds the one set of weights that fits them all best. It reads no test file.
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
@@ -18,9 +19,12 @@ from threadpoolctl import threadpool_limits
 from taxotext import priors
 from taxotext.dataset import Dataset
 from taxotext.encoders.encoder import Encoder
-from taxotext.encoders.sources import DEFAULT, open_encoder
+from taxotext.encoders.sources import open_encoder
+from taxotext.features.windows import Windows
 from taxotext.recipes import ENCODER, Recipe
+from taxotext.scorers.base import Unusable
 from taxotext.scorers.encoder import embedded
+from taxotext.scorers.parts import PartsScorer
 from taxotext.taxonomy import Taxonomy
 from taxotext.training.cache import Cache
 from taxotext.training.data import TrainingData
@@ -37,14 +41,14 @@ _SHAPES = [
 ]
 _HELD = 300  # rows that each sample is scored on, at most
 _L2 = 0.01  # from 0.0003 to here, the loss on a corpus that is left out stays within 0.001
-_NAMES = "WORDS", "ENCODER"  # in priors.py, by stage
+_NAMES = {"linear": "WORDS", "parts": "PARTS", ENCODER: "ENCODER"}  # in priors.py, by stage
 
 
 class _Remembering(Encoder):
     """Encodes each text once, however many samples have it."""
 
     def __init__(self):
-        super().__init__(*open_encoder(DEFAULT).__reduce__()[1])
+        super().__init__(*open_encoder("english").__reduce__()[1])
         self.known = {}
 
     def encode(self, texts, threads=1, progress=None):
@@ -83,12 +87,21 @@ def samples(name):
         data, held = _sample(whole, *shape, random)
         if not held:
             continue
-        prepared = embedded(encoder, *data.rows_for(recipe), THREADS, lambda share: None)
-        ready, _ = training_set(data, recipe, Cache(stages={ENCODER: prepared}), THREADS)
+        documents, task = data.rows_for(recipe)
+        windows = Windows(np.zeros(0, np.uint64), 1)
+        stages = {ENCODER: embedded(encoder, windows, documents, task, THREADS, lambda share: None)}
+        with suppress(Unusable):
+            stages["parts"] = PartsScorer.preparation(documents, task, recipe)
+        ready, _ = training_set(data, recipe, Cache(stages=stages), THREADS)
         rows = np.arange(len(data.roles) - held, len(data.roles))
         results = validate(ready, Fold(np.delete(np.arange(ready.task.n_documents), rows), rows))
-        signals = (starting_ranker(ready, recipe.stages[: at + 1]).signals for at in range(2))
-        found.append([*zip(results, signals, strict=True)])
+        used = ready.recipe.stages
+        found.append(
+            {
+                stage.name: (results[at], starting_ranker(ready, used[: at + 1]).signals)
+                for at, stage in enumerate(used)
+            }
+        )
     print(f"{name}: {len(found)} samples", file=sys.stderr, flush=True)
     return found
 
@@ -140,8 +153,10 @@ def _best_fit(prior, parts):
 def refitted(without=None):
     """Return each stage's prior, from every corpus but the one named."""
     parts = [sample for name in CORPORA if name != without for sample in samples(name)]
-    stages = zip(_NAMES, zip(*parts, strict=True), strict=True)
-    return [_best_fit(getattr(priors, name), each) for name, each in stages]
+    return {
+        stage: _best_fit(getattr(priors, name), [each[stage] for each in parts if stage in each])
+        for stage, name in _NAMES.items()
+    }
 
 
 def leaving_out(recipe, name):
@@ -150,14 +165,14 @@ def leaving_out(recipe, name):
     name = _OVERLAPS.get(name.partition("-")[0], name)
     if name not in CORPORA:
         return recipe
-    stages = zip(recipe.stages, refitted(name), strict=False)
-    return replace(recipe, stages=tuple(replace(stage, prior=prior) for stage, prior in stages))
+    fitted = refitted(name) | {"windows": priors.with_windows(refitted(name)[ENCODER])}
+    return replace(recipe, stages=tuple(replace(s, prior=fitted[s.name]) for s in recipe.stages))
 
 
 if __name__ == "__main__":
     path = PROJECT / "src/taxotext/priors.py"
     text = path.read_text()
-    for name, prior in zip(_NAMES, refitted(), strict=True):
+    for name, prior in zip(_NAMES.values(), refitted().values(), strict=True):
         text = re.sub(rf"(?ms)^{name} = Prior\(.*?^\)", f"{name} = {prior!r}", text)
     path.write_text(text)
     subprocess.run([sys.executable, "-m", "ruff", "format", "--quiet", path], check=True)

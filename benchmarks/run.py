@@ -19,6 +19,7 @@ PARTS = {
     "growth": "large",
     "wikipedia": "large",
     "short": "short",
+    "multilingual": "short",
     "setfit": "short",
     "serve": "serve",
     "steps": "steps",
@@ -29,6 +30,9 @@ PARTS = {
     "scale": "workflow",
     "accuracy": "accuracy",
     "encoder": "accuracy",
+    "languages": "untidy",
+    "misspellings": "untidy",
+    "notices": "untidy",
     "precision": "weekly",
     "rounds": "weekly",
 }

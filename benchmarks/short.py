@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 from measure import THREADS, chosen, corpus, last_line
-from text_contender import SYSTEMS
 
 from taxotext.evaluation.table import Number, Table
 from taxotext.io.source import concatenate
@@ -15,6 +14,8 @@ CORPORA = ["banking77", "clinc150", "hwu64"]
 LIMIT = 600  # seconds of training
 OURS = ("taxotext", "taxotext, no encoder")
 RIVALS = {"sentence-transformers": OURS[0], "fastText": OURS[1], "SetFit": OURS[0]}
+RIVALS["sentence-transformers, multilingual"] = OURS[0]
+ENGLISH = [*OURS, "fastText", "sentence-transformers"]
 # Each measurement's title, and its unit in seconds. One text has a mean too, because taxotext
 # encodes only some texts and the median may be of one that it did not.
 COSTS = {
@@ -77,8 +78,13 @@ def _tables(names, systems, folder, peers):
 
 
 def short(folder, peers):
-    return _tables(chosen(CORPORA), [name for name in SYSTEMS if name != "SetFit"], folder, peers)
+    return _tables(chosen(CORPORA), ENGLISH, folder, peers)
 
 
 def setfit(folder, peers):
-    return _tables([f"{name}-10" for name in chosen(CORPORA)], SYSTEMS, folder, peers)
+    return _tables([f"{name}-10" for name in chosen(CORPORA)], [*ENGLISH, "SetFit"], folder, peers)
+
+
+def multilingual(folder, peers):
+    systems = [OURS[0], "sentence-transformers, multilingual"]
+    return _tables(chosen(["massive-de", "massive-ja"]), systems, folder, peers)

@@ -66,10 +66,12 @@ class FastText:
 class SentenceTransformers:
     """The frozen encoder and logistic regression. The default C = 1 underfits unit vectors."""
 
+    name = ENCODER
+
     def __init__(self):
         from sentence_transformers import SentenceTransformer
 
-        self.encoder = SentenceTransformer(ENCODER, device="cpu")
+        self.encoder = SentenceTransformer(self.name, device="cpu")
 
     def train(self, texts, labels):
         from sklearn.linear_model import LogisticRegression
@@ -79,6 +81,10 @@ class SentenceTransformers:
 
     def predict(self, texts):
         return self.model.predict(self.encoder.encode(texts))
+
+
+class Multilingual(SentenceTransformers):
+    name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 class SetFit:
@@ -105,6 +111,7 @@ SYSTEMS = {
     "taxotext, no encoder": Words,
     "fastText": FastText,
     "sentence-transformers": SentenceTransformers,
+    "sentence-transformers, multilingual": Multilingual,
     "SetFit": SetFit,
 }
 

@@ -90,3 +90,25 @@ corpora:
     train: train.csv.gz
     test: test.csv.gz
     studies: [auto]
+
+  massive-en: &massive
+    format: table
+    train: train.csv.gz
+    test: test.csv.gz
+    studies: [auto]
+  massive-de: *massive
+  massive-ru: *massive
+  massive-ja: *massive
+  massive-ar: *massive
+  massive-en-5: {<<: *massive, folder: massive-en, train: train-5.csv.gz}
+  massive-de-5: {<<: *massive, folder: massive-de, train: train-5.csv.gz}
+  massive-ru-5: {<<: *massive, folder: massive-ru, train: train-5.csv.gz}
+  massive-ja-5: {<<: *massive, folder: massive-ja, train: train-5.csv.gz}
+  massive-ar-5: {<<: *massive, folder: massive-ar, train: train-5.csv.gz}
+
+  melo-de: &melo
+    format: table
+    train: train.csv.gz
+    test: test.csv.gz
+    studies: [auto]
+  melo-es: *melo

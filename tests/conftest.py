@@ -2,6 +2,7 @@ import os
 import sys
 import tempfile
 import warnings
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -49,25 +50,29 @@ def reuters(mirror):
     return read_reuters(mirror / "reuters21578/reuters21578.tar.gz")
 
 
-@pytest.fixture(scope="session")
-def _default_encoder():
-    from taxotext.encoders.sources import DEFAULT, open_encoder
+@cache
+def _fetched(name):
+    from taxotext.encoders.sources import open_encoder
     from taxotext.errors import InputError
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HF_HUB_CACHE", REAL_HUB_CACHE)
         patch.delenv("TAXOTEXT_OFFLINE")
         try:
-            return open_encoder(DEFAULT)
+            return open_encoder(name)
         except InputError as error:
             missing(f"the encoder. {error}")
 
 
 @pytest.fixture
-def pretrained(_default_encoder, monkeypatch):
-    """The default encoder. The test and its subprocesses see the real cache, which holds it."""
+def pretrained(monkeypatch):
+    """The English encoder. The test and its subprocesses see the real cache, which holds it."""
     monkeypatch.setenv("HF_HUB_CACHE", REAL_HUB_CACHE)
-    return _default_encoder
+    return _fetched("english")
+
+
+@pytest.fixture
+def multilingual(pretrained):
+    return _fetched("multilingual")
 
 
 @pytest.fixture

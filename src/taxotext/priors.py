@@ -19,38 +19,72 @@ WORDS = Prior(
     own={
         "path": 0.13,
         "least margin": 1.5,
-        "log centroid": 0.07,
-        "log path centroids": 1.48,
-        "name": 3.05,
+        "log centroid": 0.06,
+        "log path centroids": 1.5,
+        "name": 2.97,
     },
-    shared={"least margin": -0.44, "log path centroids": 1.46, "known share": -1.75},
+    shared={"least margin": -0.42, "log path centroids": 1.47, "known share": -1.75},
     constant=-0.73,
     floors={"centroid": 0.1, "known share": 0.3},
+)
+
+PARTS = Prior(
+    own={
+        "path": 0.15,
+        "least margin": 0.62,
+        "log centroid": 0.0,
+        "log path centroids": 0.2,
+        "name": 1.76,
+        "parts centroid": 6.91,
+        "log parts centroid": 0.0,
+        "parts seen": 1.32,
+    },
+    shared={
+        "least margin": -1.63,
+        "log path centroids": 0.25,
+        "known share": -0.79,
+        "parts centroid": 1.38,
+        "log parts centroid": 0.49,
+        "parts seen": -0.98,
+    },
+    constant=1.0,
+    floors={"parts centroid": 0.1},
 )
 
 # With the encoder's scorer. Its samples include taxonomies with no rows at all.
 ENCODER = Prior(
     own={
         "path": 0.14,
-        "least margin": 0.08,
+        "least margin": 0.07,
         "log centroid": 0.0,
         "log path centroids": 0.25,
-        "embedding softmax": 0.35,
+        "embedding softmax": 0.34,
         "embedding whitened centroid": 0.0,
-        "embedding whitened text": 3.52,
-        "embedding centroid": 4.23,
-        "embedding text": 1.62,
+        "embedding whitened text": 3.57,
+        "embedding centroid": 4.46,
+        "embedding text": 1.55,
     },
     shared={
-        "least margin": -0.52,
-        "log path centroids": 0.2,
-        "embedding softmax": -0.99,
-        "embedding whitened centroid": 1.89,
-        "embedding whitened text": 0.92,
-        "embedding centroid": 2.74,
-        "embedding text": -0.2,
-        "embedding name": 1.25,
+        "least margin": -0.92,
+        "log path centroids": 0.26,
+        "embedding softmax": -0.98,
+        "embedding whitened centroid": 2.23,
+        "embedding whitened text": 0.68,
+        "embedding centroid": 2.8,
+        "embedding text": 0.15,
+        "embedding name": 1.09,
     },
-    constant=-4.01,
+    constant=-4.26,
     floors={"embedding centroid": 0.35},
 )
+
+
+def with_windows(prior: Prior) -> Prior:
+    """Return the encoder's prior, with each weight shared between the first window and all."""
+
+    def halved(weights: dict[str, float]) -> dict[str, float]:
+        half = {name: weight / 2 for name, weight in weights.items() if "embedding" in name}
+        return weights | half | {k.replace("embedding", "windows"): v for k, v in half.items()}
+
+    floors = {"windows centroid": prior.floors["embedding centroid"]}
+    return Prior(halved(prior.own), halved(prior.shared), prior.constant, floors)

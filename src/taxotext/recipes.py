@@ -21,6 +21,7 @@ LINEAR = "linear"  # the scorer that every model has
 ENCODER = "encoder"
 # Two values of a stage's parameter. Any other keeps the stage, whatever validation shows.
 BY_VALIDATION, LEFT_OUT = "auto", "none"
+_WHETHER = choice(BY_VALIDATION, "always", LEFT_OUT)
 _SECOND_PARENTS_NEGATIVES = 10_000_000  # in a large DAG they would run to billions
 
 # The parameters that belong to no one learner or policy.
@@ -47,6 +48,8 @@ class Stage:
     ignored_signals: tuple[str, ...] = ()
     # How much text it reads in about a quarter of a minute. More must earn its time.
     cheap_characters: float = 2e6
+    title: str = ""  # in messages, with the name of what it prepared in place of any braces
+    parameter: Parameter = _WHETHER
 
     @property
     def name(self) -> str:
@@ -155,7 +158,7 @@ class Recipe:
     def parameters(self) -> dict[str, Parameter]:
         """The parameters that users may set: the learner's, the stages' and the recipe's own."""
         free = {k: v for k, v in self._learner_parameters.items() if k not in self.fixed}
-        stages = {stage.name: text(BY_VALIDATION) for stage in self.stages[1:]}
+        stages = {stage.name: stage.parameter for stage in self.stages[1:]}
         return free | stages | dict(self.options)
 
     @property
@@ -203,10 +206,24 @@ AUTO = Recipe(
             proposers=(LINEAR, "centroids"),
             prior=priors.WORDS,
         ),
-        Stage(scorers=(ENCODER,), proposers=(ENCODER,), prior=priors.ENCODER),
+        Stage(("parts",), ("parts",), priors.PARTS, title="parts of words"),
+        Stage(
+            (ENCODER,),
+            (ENCODER,),
+            priors.ENCODER,
+            title="the encoder {}",
+            parameter=text(BY_VALIDATION),
+        ),
+        Stage(
+            ("windows",),
+            ("windows",),
+            priors.with_windows(priors.ENCODER),
+            cheap_characters=5e5,
+            title="the later windows of long texts",
+        ),
     ),
     size_weights=True,
-    options={"keep_examples": switch(False)} | _HIDDEN_TREE,
+    options={"keep_examples": switch(False), "spelling": switch(True)} | _HIDDEN_TREE,
 )
 
 RECIPES = {

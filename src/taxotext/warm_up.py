@@ -17,6 +17,7 @@ from taxotext._kernels.csr import CSR
 from taxotext.dataset import Dataset
 from taxotext.evaluation.result import run_test
 from taxotext.evaluation.scores import scores
+from taxotext.features.windows import Windows
 from taxotext.io.source import Layout, read_dataset
 from taxotext.learners.hidden_tree import balanced_clusters
 from taxotext.model.explanation import explain
@@ -54,6 +55,8 @@ def _use(dataset: Dataset, recipe: Recipe, folder: Path) -> None:
         scores(run_test(predictor, [dataset], 2))
         one = dataset.take(np.arange(1)).documents
         predictor.predict(one)
+        if isinstance(one, list):  # a slip, which is repaired
+            predictor.predict(["topix", "", *one])
         predictor.predict(one, top_k=3)
         explain(predictor, one)
 
@@ -67,7 +70,7 @@ def _run(learner: str, policy: str, settings: dict[str, Any], leaves: int) -> No
 def warm_up() -> None:
     """Compile whatever is not cached."""
     jobs: list[tuple[str, str, dict[str, Any], int]] = [
-        ("auto", "siblings", {"keep_examples": True}, 9),
+        ("auto", "siblings", {"keep_examples": True, "parts": "always"}, 9),
         ("auto", "siblings", {"encoder": "none"}, 9),
         *((learner, "siblings", {}, 9) for learner in RECIPES if learner != "auto"),
         ("nb", "siblings", {"variant": "as-published"}, 9),
@@ -77,6 +80,7 @@ def warm_up() -> None:
     ]
     for job in jobs:
         _run(*job)
+    Windows.fit(["a text"])
     rows = CSR.from_matrix(np.eye(2))  # as the estimator checks a matrix
     balanced_clusters(rows, 1, 1)  # only far larger data gets a hidden tree
 

@@ -11,8 +11,9 @@ import pytest
 import tiny_encoder
 from huggingface_hub import constants
 
-from taxotext.encoders import sources
-from taxotext.encoders.sources import DEFAULT, default_encoder, open_encoder
+from taxotext.encoders import pinned, sources
+from taxotext.encoders.pinned import ENGLISH
+from taxotext.encoders.sources import if_available, open_encoder
 from taxotext.errors import InputError
 
 
@@ -25,11 +26,11 @@ class Handler(BaseHTTPRequestHandler):
             return
         if self.path.startswith("/api/"):
             listed = [{"rfilename": file} for file in hub.files]
-            body = json.dumps({"id": "x/y", "sha": sources.REVISION, "siblings": listed}).encode()
+            body = json.dumps({"id": "x/y", "sha": ENGLISH.revision, "siblings": listed}).encode()
         else:
             body = hub.files.get(self.path.split("/", 5)[-1], b"")
         self.send_response(hub.status)
-        self.send_header("X-Repo-Commit", sources.REVISION)
+        self.send_header("X-Repo-Commit", ENGLISH.revision)
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -52,9 +53,9 @@ def hub(tmp_path, monkeypatch):
     server.files["onnx/model_quantized.onnx"] = server.files["onnx/model.onnx"]
     server.requests, server.status, server.hangs_on = [], 200, None
     server.closing = threading.Event()
-    checksums = {file: hashlib.sha256(server.files[file]).hexdigest() for file in sources.CHECKSUMS}
-    monkeypatch.setattr(sources, "CHECKSUMS", checksums)
-    monkeypatch.setattr(sources, "_DIMENSIONS", tiny_encoder.DIMENSIONS)
+    for file in ENGLISH.checksums:
+        monkeypatch.setitem(ENGLISH.checksums, file, hashlib.sha256(server.files[file]).hexdigest())
+    monkeypatch.setattr(pinned, "_DIMENSIONS", tiny_encoder.DIMENSIONS)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "cache"))
@@ -70,44 +71,45 @@ def hub(tmp_path, monkeypatch):
 
 
 def test_the_default_is_downloaded_once_anonymously_and_mended(hub, tmp_path):
-    assert default_encoder().encode(["goal"]).any()
+    assert if_available(ENGLISH).encode(["goal"]).any()
     assert [command for command, _, _ in hub.requests].count("GET") == 2
     for _, path, headers in hub.requests:
-        assert sources.REVISION in path and "Authorization" not in headers
+        assert ENGLISH.revision in path and "Authorization" not in headers
         assert "agent/" not in headers["User-Agent"]
     hub.requests.clear()
-    assert default_encoder().name == open_encoder(DEFAULT).name == DEFAULT
+    assert if_available(ENGLISH).name == open_encoder(ENGLISH.name).name == ENGLISH.name
     assert not hub.requests
     next(tmp_path.glob("cache/*/snapshots/*/tokenizer.json")).write_text("cut short")
-    assert default_encoder().encode(["goal"]).any()
+    assert if_available(ENGLISH).encode(["goal"]).any()
 
 
 def test_a_changed_default_is_refused(hub):
     hub.files["tokenizer.json"] += b" "
     with pytest.raises(InputError, match="checksum"):
-        open_encoder(DEFAULT)
+        open_encoder(ENGLISH.name)
 
 
 def test_a_hub_that_does_not_answer_is_asked_once(hub, monkeypatch, capfd):
     monkeypatch.setattr(sources, "BRIEFLY", 0.5)
     hub.hangs_on = "HEAD"
-    assert default_encoder() is None
+    assert if_available(ENGLISH) is None
     assert len(hub.requests) == 1 and capfd.readouterr().out == ""
 
 
 def test_two_first_trainings_share_one_download(hub):
     with ThreadPoolExecutor(2) as pool:
-        assert all(pool.map(lambda _: default_encoder(), range(2)))
-    assert [command for command, _, _ in hub.requests].count("GET") == len(sources.CHECKSUMS)
+        assert all(pool.map(lambda _: if_available(ENGLISH), range(2)))
+    assert [command for command, _, _ in hub.requests].count("GET") == len(ENGLISH.checksums)
 
 
 @pytest.mark.parametrize("switch", ["TAXOTEXT_OFFLINE", "HF_HUB_OFFLINE"])
 def test_offline_nothing_is_asked(hub, monkeypatch, capsys, switch):
     monkeypatch.setenv(switch, "1")
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", switch == "HF_HUB_OFFLINE")
-    assert default_encoder() is None
+    assert if_available(ENGLISH) is None
     with pytest.raises(InputError, match=f"{switch}.*--encoder none"):
         open_encoder("some/model")
+    monkeypatch.setattr("sys.argv", ["encoders"])
     runpy.run_module("taxotext.encoders", run_name="__main__")
     assert "words alone" in capsys.readouterr().out
     assert not hub.requests

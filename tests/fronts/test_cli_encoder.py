@@ -8,7 +8,6 @@ from made_up import TOPICS, texts, write_csv
 from sklearn.base import clone
 
 from taxotext import load
-from taxotext.encoders.sources import DEFAULT
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +28,7 @@ def test_with_no_encoder_at_hand_auto_says_so_and_trains_on_words(taxotext):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [(DEFAULT, "--encoder none"), ("some/one", "--encoder none"), ("minilm", "neither a folder")],
+    [("english", "--encoder none"), ("some/one", "--encoder none"), ("minilm", "neither a folder")],
 )
 def test_a_named_encoder_that_is_missing_is_an_error(taxotext, tmp_path, name, message):
     assert message in taxotext("train", "data.csv", "-o", "m", "--encoder", name, expect=2).err

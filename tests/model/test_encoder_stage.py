@@ -13,8 +13,9 @@ from tiny_encoder import SYNONYMS
 
 from taxotext import HierarchicalClassifier, load
 from taxotext._kernels.csr import CSR
-from taxotext.encoders import sources
+from taxotext.encoders import choice, sources
 from taxotext.encoders.encoder import Encoder
+from taxotext.encoders.pinned import Pinned
 from taxotext.errors import InputError
 from taxotext.features.batch import Batch
 from taxotext.io.taxonomy_file import read_taxonomy
@@ -164,7 +165,8 @@ def test_auto_keeps_the_encoder_where_it_helps(
     known = {"[UNK]": np.full(16, 1e-3)} | vectors
     monkeypatch.setattr(tiny_encoder, "embeddings", lambda: known)
     encoder = sources.open_encoder(tiny_encoder.write(tmp_path))
-    monkeypatch.setattr(sources, "default_encoder", lambda: encoder)
+    monkeypatch.setattr(choice, "choose_encoder", lambda *_: ("english", "of a test"))
+    monkeypatch.setattr(Pinned, "open", lambda *_: encoder)
     documents = [
         f"{text} {word}" for text, word in zip(texts(count, noise=0.6)[0], words, strict=True)
     ]

@@ -121,24 +121,25 @@ def feature_settings(wildcards):
     return plan.resolve(plan.FEATURES[wildcards.features], "siblings", given).as_json()
 
 
-def encoder(wildcards):
-    return plan.encoder_of(config, **wildcards)
+def encoding_settings(wildcards):
+    return Recipe.resolve(given=plan.encoding_settings(config, **wildcards)).as_json()
 
 
 @cache
 def default_encoder_stamp():
     """Fetched while planning, or the next run would find the cache changed and train again."""
-    from taxotext.encoders.sources import default_encoder, stamp
+    from taxotext.encoders.pinned import ENGLISH
+    from taxotext.encoders.sources import if_available, stamp
 
-    if not (config["offline"] or is_dry_run() or stamp(None)):
-        default_encoder()
+    if not (config["offline"] or is_dry_run() or ENGLISH.is_cached):
+        if_available(ENGLISH)
     return stamp(None)
 
 
 def encoder_stamp(wildcards):
     from taxotext.encoders.sources import stamp
 
-    name = encoder(wildcards)
+    name = encoding_settings(wildcards)["encoder"]
     return default_encoder_stamp() if name.lower() == BY_VALIDATION else stamp(name)
 
 

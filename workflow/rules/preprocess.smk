@@ -37,7 +37,7 @@ rule encode:
         mem_mb=growing(2000, 30, documents_mb),
         runtime=growing(10, 1, documents_mb),
     params:
-        settings=lambda wildcards: Recipe.resolve(given={"encoder": encoder(wildcards)}).as_json(),
+        settings=encoding_settings,
         stamp=encoder_stamp,
         code=digest("taxotext.reproduction.jobs.caching", *plan.modules_of(AUTO)),
     script:

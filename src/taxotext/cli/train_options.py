@@ -119,8 +119,8 @@ def train(
         str | None,
         option(
             value="NAME",
-            help="auto (the default) adds a pretrained encoder where validation shows a gain; none "
-            "is words alone; a hub name or a folder gives another encoder.",
+            help="auto (the default) adds english or multilingual where validation shows a gain; "
+            "none is words alone; a hub name or a folder gives another encoder.",
         ),
     ] = None,
     keep_examples: Annotated[

@@ -1,11 +1,16 @@
-"""`python -m taxotext.encoders` fetches the default encoder. It succeeds even if it cannot."""
+"""`python -m taxotext.encoders [english] [multilingual]` fetches encoders, by default the first.
 
-from taxotext.encoders.sources import DEFAULT, open_encoder
+It succeeds even if it cannot.
+"""
+
+import sys
+
+from taxotext.encoders.sources import open_encoder
 from taxotext.errors import InputError
 
 if __name__ == "__main__":
-    try:
-        open_encoder(DEFAULT)
-        print(f"The encoder {DEFAULT} is ready, also for use offline.")
-    except InputError as error:
-        print(f"{error}\nUntil it is here, taxotext trains on words alone.")
+    for name in sys.argv[1:] or ["english"]:
+        try:
+            print(f"The encoder {open_encoder(name).name} is ready, also for use offline.")
+        except InputError as error:
+            print(f"{error}\nUntil it is here, taxotext trains on words alone.")

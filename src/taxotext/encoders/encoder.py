@@ -6,18 +6,23 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
+import xxhash
 
 from taxotext.array_file import Stored
 from taxotext.encoders.runtime import Runtime
 from taxotext.encoders.settings import Settings
+from taxotext.encoders.vocabulary import Vocabulary
 from taxotext.errors import InputError
 from taxotext.threads import spans, thread_map
 
 Bytes = bytes | np.ndarray
 
 _TEXTS_PER_TASK = 32
+# By their content, so that two stages or two models with one encoder load it once.
+_RUNTIMES: WeakValueDictionary[object, Runtime] = WeakValueDictionary()
 
 
 class Encoder:
@@ -70,6 +75,9 @@ class Encoder:
             progress(count)
         return vectors
 
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary.of(self._tokenizer.tobytes())
+
     def checksum(self) -> str:
         """Return the SHA-256 of the graph."""
         return hashlib.sha256(self._graph.data).hexdigest()
@@ -106,8 +114,11 @@ class Encoder:
     def _loaded(self) -> Runtime:
         with self._lock:
             if self._runtime is None:
-                parts = self._graph.tobytes(), self._tokenizer.tobytes()
-                self._runtime = Runtime(self.name, *parts, self.settings)
+                parts = self._graph, self._tokenizer
+                key = self.name, self.settings, *(xxhash.xxh3_128_digest(x.data) for x in parts)
+                self._runtime = _RUNTIMES[key] = _RUNTIMES.get(key) or Runtime(
+                    self.name, self._graph.tobytes(), self._tokenizer.tobytes(), self.settings
+                )
             return self._runtime
 
 

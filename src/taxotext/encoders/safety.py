@@ -6,7 +6,7 @@ from typing import Any
 
 from taxotext.errors import InputError
 
-# The SHA-256 of the default encoder's. A test checks that graph, so a start need not import onnx.
+# The SHA-256 of the English encoder's. A test checks that graph, so a start need not import onnx.
 DEFAULT_GRAPH = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
 _STANDARD_DOMAINS = ("", "ai.onnx")
 _HOLD_NO_TENSORS = ("ValueInfoProto", "TypeProto")  # and are many

@@ -77,10 +77,14 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         Whether a document without a label is a negative for all, or is left out.
     list_is : "path" or "labels", optional
         What a list of names in `y` is. By default the data decide.
-    encoder : "auto", "none", a hub name or a folder, optional
+    encoder : "auto", "english", "multilingual", "none", a hub name or a folder, optional
         The pretrained encoder of `auto`. By default one is used where validation shows a gain.
     keep_examples : bool, optional
         Whether `auto` stores which training documents have which words, for `explain`.
+    spelling : bool, optional
+        Whether `auto` repairs misspelt words.
+    parts, windows : "auto", "always" or "none", optional
+        Whether `auto` uses parts of words, and the later windows of long texts.
     n_jobs : int, optional
         Threads. The default, like -1, is one for each core.
     parameters : dict, optional
@@ -121,6 +125,9 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         list_is: str | None = None,
         encoder: str | PathLike | None = None,
         keep_examples: bool | None = None,
+        spelling: bool | None = None,
+        parts: str | None = None,
+        windows: str | None = None,
         n_jobs: int | None = None,
         parameters: dict[str, Any] | None = None,
     ) -> None:
@@ -133,6 +140,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         self.level_separator, self.label_separator = level_separator, label_separator
         self.list_is, self.hidden_tree, self.stop_leaves = list_is, hidden_tree, stop_leaves
         self.encoder, self.keep_examples = encoder, keep_examples
+        self.spelling, self.parts, self.windows = spelling, parts, windows
         self.n_jobs, self.parameters = n_jobs, parameters
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:

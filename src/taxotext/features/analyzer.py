@@ -6,7 +6,6 @@ has the top bit set.
 """
 
 import threading
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
@@ -20,7 +19,7 @@ from taxotext._kernels.compilation import kernel
 from taxotext._kernels.csr import CSR
 from taxotext.errors import InputError
 from taxotext.features.languages import language_rules
-from taxotext.features.scanner import Words, scan
+from taxotext.features.scanner import Words, fold, scan
 
 FIRST_PAIR_KEY = 1 << 63
 _LONG_NUMBER = 5  # digits: enough to identify a person or an order
@@ -77,11 +76,15 @@ class Analyzer:
         keys = self._keys.of(words, firsts)
         return _terms(words.indptr, spelling, keys, long_number, self.pairs)
 
+    def keys(self, words: Words, which: np.ndarray) -> np.ndarray:
+        """Return the key of each of the words `which`, or 0 for a stop word."""
+        return self._keys.of(words, which)[:, 0].copy()
+
     def count(self, texts: Sequence[str]) -> Bag:
         """Return the term counts of `texts`, a row for each."""
         indptr, keys, _, incidental = self._terms(scan(texts, self.digits))
         terms, firsts = number(keys)
-        return Bag(keys[firsts], CSR(*_tally(indptr, terms, len(firsts))), incidental[firsts])
+        return Bag(keys[firsts], CSR(*tally(indptr, terms, len(firsts))), incidental[firsts])
 
     def spellings(self, text: str) -> dict[int, str]:
         """Return a map from each term's key to its first spelling in `text`."""
@@ -98,15 +101,11 @@ class Analyzer:
         return written
 
 
-def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
 class _Keys:
     """Maps a word to the keys of its stem and its prefix, through a cache of fixed size."""
 
     def __init__(self, analyzer: Analyzer) -> None:
-        self.stopped, self.prefix = {_fold(word) for word in analyzer.stop_words}, analyzer.prefix
+        self.stopped, self.prefix = {fold(word) for word in analyzer.stop_words}, analyzer.prefix
         self.stems = analyzer.stemming()
         self.lock = threading.Lock()  # a stemmer keeps state
         self.table = np.zeros((1 << _REMEMBERED_BITS, 3), np.uint64)
@@ -118,7 +117,7 @@ class _Keys:
         # written is then a miss.
         held = self.table.take(slots.view(np.int64), axis=0)
         if len(new := np.flatnonzero(held[:, 0] + held[:, 1] + held[:, 2] != hashes)):
-            whole, first = self._work_out(_fold(words.lines(which[new])).split("\n")[:-1])
+            whole, first = self._work_out(fold(words.lines(which[new])).split("\n")[:-1])
             rows = np.column_stack([whole, first, hashes[new] - whole - first])
             held[new] = self.table[slots[new]] = rows
         return held
@@ -220,7 +219,7 @@ def _terms(
 
 
 @kernel
-def _tally(
+def tally(
     term_indptr: np.ndarray, terms: np.ndarray, width: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     indices, data = np.empty(len(terms) + 1, np.int32), np.empty(len(terms), np.float32)

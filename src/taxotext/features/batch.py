@@ -14,15 +14,17 @@ from taxotext.features.vectors import WEIGHTED, Vectors
 
 
 class Batch:
-    """Texts or rows. Training, which has their `Vectors` and `prepared` rows, gives those."""
+    """Texts or rows. Whoever has their `Vectors` gives those, with the `texts` beside them."""
 
     def __init__(
         self,
         featurizer: Featurizer,
         documents: Documents | Vectors,
         prepared: Mapping[str, np.ndarray] | None = None,
+        texts: Documents | None = None,
     ) -> None:
         self.featurizer, self.documents = featurizer, documents
+        self.texts = next((each for each in (texts, documents) if isinstance(each, list)), [])
         self.prepared = dict(prepared or {})  # by a scorer's name, a row for each document
         self.memo: dict[object, Any] = {}  # for what else is worked out more than once
 
@@ -45,25 +47,28 @@ class Batch:
     @cached_property
     def blank(self) -> np.ndarray:
         """Whether each document is an empty text, or only spaces."""
-        if not isinstance(self.documents, list):
-            return np.zeros(self.size, bool)
-        return np.array([not text or text.isspace() for text in self.documents], bool)
+        blank = [not text or text.isspace() for text in self.texts]
+        return np.array(blank, bool) if blank else np.zeros(self.size, bool)
 
     def rows(self, scorer: str, compute: Callable[[list[str]], np.ndarray]) -> np.ndarray:
         """Return a scorer's own row for each text, from `compute` unless it is known."""
         if scorer not in self.prepared:
-            assert isinstance(self.documents, list)
-            self.prepared[scorer] = compute(self.documents)
+            self.prepared[scorer] = compute(self.texts)
         return self.prepared[scorer]
 
-    def prepared_of(self, rows: np.ndarray | slice) -> dict[str, np.ndarray]:
-        return {scorer: whole[rows] for scorer, whole in self.prepared.items()}
+    def with_features(
+        self, rows: np.ndarray, featurizer: Featurizer, documents: Documents | Vectors
+    ) -> Batch:
+        """Return the batch of `rows`, whose features another featurizer gives from `documents`."""
+        prepared = {scorer: whole[rows] for scorer, whole in self.prepared.items()}
+        return Batch(featurizer, documents, prepared, self.texts and take(self.texts, rows))
 
     def span(self, first: int, last: int) -> Batch:
         """Return documents `first` to `last`, as a batch that caches its own features."""
         whole = self.documents
         part = whole[first:last] if isinstance(whole, list) else whole.span(first, last)
-        return Batch(self.featurizer, part, self.prepared_of(slice(first, last)))
+        prepared = {scorer: rows[first:last] for scorer, rows in self.prepared.items()}
+        return Batch(self.featurizer, part, prepared, self.texts[first:last])
 
     def take(self, rows: np.ndarray) -> Batch:
         """Return the rising `rows`. The same rows give the same batch, with what it has cached."""
@@ -72,5 +77,5 @@ class Batch:
         if (key := rows.tobytes()) not in self.memo:
             whole = self.documents
             part = whole.take(rows) if isinstance(whole, Vectors) else take(whole, rows)
-            self.memo[key] = Batch(self.featurizer, part, self.prepared_of(rows))
+            self.memo[key] = self.with_features(rows, self.featurizer, part)
         return self.memo[key]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taxotext.encoders.encoder import Encoder
+from taxotext.features.windows import Windows
 from taxotext.taxonomy import Taxonomy
 
 NAME, PATH, DESCRIPTION = range(3)
@@ -16,6 +17,7 @@ _PASSAGE_WORDS, _MOST_PASSAGES, _ALL_PASSAGES = 8, 16, 30_000
 
 class CategoryEmbeddings(NamedTuple):
     encoder: Encoder
+    windows: Windows
     # Of each one's name, path and description, or zeros for none; shape (n_categories, 3, d).
     categories: np.ndarray
     passages: np.ndarray  # of pieces of the descriptions, shape (n_passages, d)
@@ -24,26 +26,25 @@ class CategoryEmbeddings(NamedTuple):
 
 def embed(
     encoder: Encoder,
+    windows: Windows,
     texts: Sequence[str],
     taxonomy: Taxonomy,
     answers: np.ndarray,
     threads: int,
     progress: Callable[[float], None],
 ) -> tuple[np.ndarray, CategoryEmbeddings]:
-    """Return the embeddings of the `texts`, shape (n_texts, d), and of the categories `answers`.
-
-    Each distinct text is encoded once.
-    """
+    """Return the embeddings of the `texts`, shape (n_texts, d), and of the categories `answers`."""
     own = [text for category in answers.tolist() for text in _texts(taxonomy, category)]
     passages, owners = _passages(taxonomy, answers)
-    distinct: dict[str, int] = {}
-    places = [distinct.setdefault(text, len(distinct)) for text in (*texts, *own, *passages)]
-    vectors = encoder.encode(list(distinct), threads, lambda done: progress(done / len(distinct)))
+    share = len(texts) / max(len(texts) + len(own) + len(passages), 1)
+    rows = windows.encode(encoder, texts, threads, lambda done: progress(done * share))
+    # A description's later parts are among the passages.
+    vectors = Windows(windows.boilerplate[:0], 1).encode(
+        encoder, own + passages, threads, lambda done: progress(done * (1 - share))
+    )
     categories = np.zeros((taxonomy.size, 3, encoder.dimensions), np.float32)
-    first, last = len(texts), len(texts) + len(own)
-    categories[answers] = vectors[places[first:last]].reshape(len(answers), 3, -1)
-    described = CategoryEmbeddings(encoder, categories, vectors[places[last:]], owners)
-    return vectors[places[:first]], described
+    categories[answers] = vectors[: len(own)].reshape(len(answers), 3, -1)
+    return rows, CategoryEmbeddings(encoder, windows, categories, vectors[len(own) :], owners)
 
 
 def _texts(taxonomy: Taxonomy, category: int) -> list[str]:

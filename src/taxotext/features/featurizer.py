@@ -9,12 +9,13 @@ from itertools import pairwise
 import numpy as np
 
 from taxotext._kernels.compilation import inline, kernel
-from taxotext._kernels.csr import CSR, offsets
+from taxotext._kernels.csr import CSR, check_finite, check_range, offsets
+from taxotext.array_file import Stored
 from taxotext.dataset import Documents
 from taxotext.errors import InputError
 from taxotext.features.analyzer import FIRST_PAIR_KEY, Analyzer, Bag, number
 from taxotext.features.vectors import Vectors
-from taxotext.limits import MAX_DOCUMENT_CHARACTERS
+from taxotext.limits import MAX_DOCUMENT_CHARACTERS, MAX_FEATURE_ID
 from taxotext.threads import spans, thread_map
 
 # For each weighting, what the natural logarithm of a count is multiplied by.
@@ -122,6 +123,36 @@ class Featurizer:
         places = np.empty(len(keys), np.int64)
         places[order] = np.minimum(np.searchsorted(self.keys, keys[order]), len(self.keys) - 1)
         return (self.features[places] + 1) * (self.keys[places] == keys)
+
+    def arrays(self, prefix: str) -> dict[str, np.ndarray]:
+        return {prefix + name: getattr(self, name) for name in ("keys", "features", "idf")}
+
+    @classmethod
+    def read(
+        cls,
+        stored: Stored,
+        prefix: str,
+        analyzer: Analyzer | None,
+        weighting: str | None,
+        n_words: int | None = None,
+    ) -> Featurizer:
+        """Return the featurizer that `arrays` described, checked. By default it has no pairs."""
+        keys = stored.array(f"{prefix}keys", np.uint64)
+        features = stored.array(f"{prefix}features", np.int32, length=len(keys))
+        idf = stored.array(f"{prefix}idf", np.float32, length=len(keys))
+        check_range(features, len(keys), "features")
+        check_finite(idf, "idf")
+        n_words = len(keys) if n_words is None else n_words
+        if (
+            weighting not in WEIGHTINGS
+            or not 0 <= n_words <= len(keys)
+            or not len(keys)
+            or (keys[1:] <= keys[:-1]).any()
+            or idf.min() <= 0
+            or (analyzer is None and keys[-1] > MAX_FEATURE_ID)
+        ):
+            raise InputError("Its vocabulary is malformed.")
+        return cls(analyzer, weighting, keys, features, idf, n_words)
 
     def _by_term(self, bag: Bag) -> np.ndarray:
         table = self.by_key(bag.keys)

@@ -38,18 +38,33 @@ class Words(NamedTuple):
     """Every word of a block, in order."""
 
     text: np.ndarray  # the block's bytes
+    bounds: np.ndarray  # document i has the bytes bounds[i]:bounds[i + 1]
     indptr: np.ndarray  # document i has the words indptr[i]:indptr[i + 1]
     begins: np.ndarray  # each word's bytes in `text`
     ends: np.ndarray
     hashes: np.ndarray
 
-    def lines(self, words: np.ndarray) -> str:
+    def lines(self, words: np.ndarray | slice) -> str:
         """Return the words at the indices `words` as one string, each followed by a line break."""
         return _joined(self.text, self.begins[words], self.ends[words]).tobytes().decode()
+
+    def letters(self, words: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
+        """Return `code_points` of the folded `words`."""
+        return code_points(fold(self.lines(words)))
 
     def digit_runs(self, words: np.ndarray | slice) -> np.ndarray:
         """Return the length of the longest run of digits in each of `words`."""
         return _digit_runs(self.text, self.begins[words], self.ends[words], _kinds)
+
+
+def fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def code_points(lines: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return the code points of a line break and `lines`, and the place after each line break."""
+    letters = np.frombuffer(bytearray(f"\n{lines}".encode("utf-32-le")), np.uint32)
+    return letters, np.flatnonzero(letters == ord("\n")) + 1
 
 
 def scan(texts: Sequence[str], digits: bool) -> Words:
@@ -60,7 +75,7 @@ def scan(texts: Sequence[str], digits: bool) -> Words:
     while True:
         indptr, begins, ends, hashes, unseen = _scan(text, bounds, _kinds, digits)
         if not len(unseen):
-            return Words(text, indptr, begins, ends, hashes)
+            return Words(text, bounds, indptr, begins, ends, hashes)
         for code in np.unique(unseen).tolist():
             _kinds[code] = _kind(code)
 

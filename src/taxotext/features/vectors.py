@@ -50,3 +50,13 @@ class Vectors(NamedTuple):
         return Vectors(
             *self.rows(COUNTS).take(documents), weighted, self.known[documents], self.width
         )
+
+    def with_rows(self, documents: np.ndarray, others: Vectors) -> Vectors:
+        """Return the vectors with `others` in place of the rising `documents`."""
+        if len(documents) == self.size:
+            return others
+        indptr = np.append(self.indptr, self.indptr[-1] + others.indptr[1:])
+        features, counts, weighted, known = map(np.append, self[1:-1], others[1:-1], strict=True)
+        order = np.arange(self.size)
+        order[documents] = self.size + np.arange(others.size)
+        return Vectors(indptr, features, counts, weighted, known, self.width).take(order)

@@ -8,6 +8,7 @@ from taxotext._kernels.csr import CSR
 from taxotext.dataset import Documents, count
 from taxotext.errors import InputError
 from taxotext.features.batch import Batch
+from taxotext.features.lexicon import CEILING
 from taxotext.features.vectors import Vectors
 from taxotext.linear.search import score_pairs
 from taxotext.model.model import Model
@@ -61,6 +62,8 @@ class Decision:
 @dataclass(frozen=True)
 class Explanation:
     decisions: list[Decision]
+    repairs: list[tuple[str, str]]  # each misspelt word, and what it was read as
+    unreadable: bool  # so many of its words are unknown that its confidence is held down
 
     def __str__(self) -> str:
         return self.describe()
@@ -68,6 +71,14 @@ class Explanation:
     def describe(self, most: int = 6) -> str:
         """As text, with at most `most` words on each side."""
         lines = []
+        if self.repairs:
+            read = ", ".join(f"{typed!r} as {meant!r}" for typed, meant in self.repairs)
+            lines += ["", f"Read {read}."]
+        if self.unreadable:
+            lines += [
+                "",
+                "The model does not know many of these words, which limits its confidence.",
+            ]
         for decision in self.decisions:
             lead = "" if decision.accepted else "No label. The best guess is "
             lines += ["", f"{lead}{decision.label}  (confidence {decision.confidence:.3f})"]
@@ -124,9 +135,9 @@ def explain(predictor: Predictor, document: Documents) -> Explanation:
     if count(document) != 1:
         raise InputError("Explain one document at a time.")
     model = predictor.model
-    batch = Batch(model.featurizer, document)
-    vectors, tree, search = batch.vectors, model.tree, predictor.search(batch, 1)
-    written = _as_written(model, document, vectors)
+    search = predictor.search(Batch(model.featurizer, document), 1)
+    batch, vectors, tree = search.batch, search.batch.vectors, model.tree
+    written = _as_written(model, batch.texts or document, vectors)
 
     def words(parts: np.ndarray) -> Words:
         totals: dict[str, float] = {}
@@ -192,7 +203,9 @@ def explain(predictor: Predictor, document: Documents) -> Explanation:
                 encoder_part(leaf),
             )
             for leaf, confidence in zip(found.indices.tolist(), found.data.tolist(), strict=True)
-        ]
+        ],
+        model.lexicon.repairs(document[0]) if model.lexicon and isinstance(document, list) else [],
+        CEILING in batch.prepared,
     )
 
 

@@ -14,9 +14,9 @@ from taxotext._kernels.csr import check_finite, check_range
 from taxotext.array_file import Stored, read_arrays, write_arrays
 from taxotext.errors import InputError
 from taxotext.features.analyzer import Analyzer
-from taxotext.features.featurizer import WEIGHTINGS, Featurizer
+from taxotext.features.featurizer import Featurizer
+from taxotext.features.lexicon import Lexicon
 from taxotext.files import PathLike
-from taxotext.limits import MAX_FEATURE_ID
 from taxotext.model.conventions import Columns, LabelStyle, PythonTypes
 from taxotext.model.migrations import migrate
 from taxotext.model.model import Model
@@ -40,6 +40,7 @@ def save_model(model: Model, path: PathLike) -> None:
     arrays |= more_arrays | {"counts": model.counts}
     for scorer in model.scorers.values():
         arrays |= scorer.arrays()
+    arrays |= model.lexicon.arrays() if model.lexicon else {}
     arrays |= model.validation.arrays() if model.validation else {}
     arrays |= {f"ranker.{at}": ranker.weights for at, ranker in enumerate(model.rankers)}
     metadata |= more_metadata | {
@@ -93,6 +94,7 @@ def load_model(path: PathLike) -> Model:
             _read_types({**metadata["types"]}),
             _typed(metadata["at_least_one"], bool),
             PrecisionCurve.read(stored) if metadata["rankers"] else None,
+            Lexicon.read(stored, featurizer),
         )
         if not len(model.answerable):
             raise InputError("It has no trained leaf.")
@@ -188,35 +190,22 @@ def _read_tree(stored: Stored) -> tuple[Taxonomy, Hierarchy, np.ndarray]:
 
 
 def _featurizer_contents(featurizer: Featurizer) -> Contents:
-    arrays = {"keys": featurizer.keys, "features": featurizer.features, "idf": featurizer.idf}
     analyzer = featurizer.analyzer and asdict(featurizer.analyzer)
     metadata = {
         "analyzer": analyzer,
         "weighting": featurizer.weighting,
         "words": featurizer.n_words,
     }
-    return arrays, metadata
+    return featurizer.arrays(""), metadata
 
 
 def _read_featurizer(stored: Stored) -> Featurizer:
-    metadata, keys = stored.metadata, stored.array("keys", np.uint64)
-    features = stored.array("features", np.int32, length=len(keys))
-    idf = stored.array("idf", np.float32, length=len(keys))
-    check_range(features, len(keys), "features")
-    check_finite(idf, "idf")
+    metadata = stored.metadata
     analyzer = None
     if given := metadata["analyzer"]:
         digits, pairs = _typed(given["digits"], bool), _typed(given["pairs"], bool)
         stop_words, prefix = tuple(_texts(given["stop_words"])), _typed(given["prefix"], int)
         analyzer = Analyzer(digits, given["stemmer"], stop_words, pairs, prefix)
         analyzer.check()
-    if (
-        metadata["weighting"] not in WEIGHTINGS
-        or not 0 <= _typed(metadata["words"], int) <= len(keys)
-        or not len(keys)
-        or (keys[1:] <= keys[:-1]).any()
-        or idf.min() <= 0
-        or (analyzer is None and keys[-1] > MAX_FEATURE_ID)
-    ):
-        raise InputError("Its vocabulary is malformed.")
-    return Featurizer(analyzer, metadata["weighting"], keys, features, idf, metadata["words"])
+    n_words = _typed(metadata["words"], int)
+    return Featurizer.read(stored, "", analyzer, metadata["weighting"], n_words)

@@ -45,6 +45,10 @@ def _from_format_2(metadata: dict[str, Any], arrays: dict[str, Any]) -> None:
     arrays["weights.scoring"] = np.column_stack([scoring, is_bayes]).ravel()
     for name in [name for name in arrays if name.startswith("meaning.")]:
         arrays[name.replace("meaning.", "embeddings.")] = arrays.pop(name)
+    arrays |= {
+        "embeddings.boilerplate": np.zeros(0, np.uint64),
+        "embeddings.windows": np.array([1]),
+    }
     for ranker in metadata["rankers"]:
         ranker["gate"], floors = ranker.pop("sure"), ranker["floors"]
         ranker["signals"] = [name.replace("meaning ", "embedding ") for name in ranker["signals"]]

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from taxotext.features.featurizer import Featurizer
+from taxotext.features.lexicon import Lexicon
 from taxotext.linear.weights import Weights
 from taxotext.model.conventions import Columns, LabelStyle, PythonTypes
 from taxotext.model.ranking import Ranker
 from taxotext.model.validation import PrecisionCurve
-from taxotext.recipes import ENCODER, LINEAR
+from taxotext.recipes import LINEAR
 from taxotext.scorers.base import Scorer
 from taxotext.scorers.linear import LinearScorer
 from taxotext.taxonomy import ROOT, Hierarchy, Taxonomy
@@ -39,6 +40,7 @@ class Model:
     types: PythonTypes = field(default_factory=PythonTypes)
     at_least_one: bool = False  # with several labels: every document gets its best one
     validation: PrecisionCurve | None = None
+    lexicon: Lexicon | None = None
 
     @property
     def linear(self) -> LinearScorer:
@@ -57,7 +59,9 @@ class Model:
 
     @property
     def encoder(self) -> Encoder | None:
-        return getattr(self.scorers.get(ENCODER), "encoder", None)
+        return next(
+            filter(None, (getattr(x, "encoder", None) for x in self.scorers.values())), None
+        )
 
     @property
     def weights(self) -> Weights:

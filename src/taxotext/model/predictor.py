@@ -89,7 +89,9 @@ class Predictor:
         return [whole] if len(cuts) == 1 else (whole.span(*cut) for cut in cuts)
 
     def search(self, batch: Batch, k: int = 0) -> Search:
-        return Search(self.model, self.scope, batch, k)
+        """Return the search of the batch, after its misspellings are repaired."""
+        lexicon = self.model.lexicon
+        return Search(self.model, self.scope, lexicon.prepare(batch) if lexicon else batch, k)
 
     def answers(
         self, search: Search, top_k: int | None = None, min_confidence: float | None = None

@@ -114,18 +114,18 @@ class Ranker:
         kept[pairs.searchsorted(_pairs(tree.size, likely, fallback))] = True
         return every.where(kept), every
 
-    def ranked(self, scored: Scored) -> CSR:
+    def ranked(self, scored: Scored, ceiling: np.ndarray | None = None) -> CSR:
         """Return each document's candidates with their confidences, best first."""
-        return CSR.of(scored.indptr, scored.nodes, self.confidences(scored)).ranked()
+        return CSR.of(scored.indptr, scored.nodes, self.confidences(scored, ceiling)).ranked()
 
-    def confidences(self, scored: Scored) -> np.ndarray:
+    def confidences(self, scored: Scored, ceiling: np.ndarray | None = None) -> np.ndarray:
         """Return the probability that each candidate is right, shape (n_candidates,)."""
         maxima = scored.maxima()
         chances = _chances(scored.indptr, scored.signals, maxima, self.weights, self.multilabel)
-        if not self.floors:
+        if not self.floors and ceiling is None:
             return chances
         best = np.maximum.reduceat(chances, scored.indptr[:-1]).clip(1e-300)
-        return chances * np.minimum(self.familiarity(maxima) / best, 1)[scored.row_ids()]
+        return chances * np.minimum(self.familiarity(maxima, ceiling) / best, 1)[scored.row_ids()]
 
     def labels(
         self, ranked: CSR, counts: np.ndarray, at_least_one: bool, enough: float | None = None
@@ -149,13 +149,15 @@ class Ranker:
         decided = np.maximum(confidences, 1 - confidences)
         return np.minimum(best, np.minimum.reduceat(decided, indptr[:-1]))
 
-    def familiarity(self, maxima: np.ndarray) -> np.ndarray:
+    def familiarity(self, maxima: np.ndarray, ceiling: np.ndarray | None = None) -> np.ndarray:
         """Return the highest confidence that each document may get, shape (n_documents,).
 
-        It is under 1 where validation met hardly anything so unlike the training documents.
+        It is under 1 where validation met hardly anything so unlike the training documents,
+        and never above `ceiling`.
         """
         columns = [self.signals.index(name) for name in self.floors]
-        return (maxima[:, columns] / list(self.floors.values())).clip(1e-2, 1).prod(axis=1)
+        own = (maxima[:, columns] / list(self.floors.values())).clip(1e-2, 1).prod(axis=1)
+        return own if ceiling is None else np.minimum(own, ceiling)
 
 
 def threshold(counts: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 
 from taxotext._kernels.csr import CSR, offsets
 from taxotext.features.batch import Batch
+from taxotext.features.lexicon import CEILING
 from taxotext.linear.search import accepted, score_pairs
 from taxotext.model.model import Model
 from taxotext.model.validation import LEAST_CONFIDENCE
@@ -64,8 +65,10 @@ class Search:
         def is_doubtful(found: CSR) -> np.ndarray:
             return ranker.certainty(found.indptr, found.data) < ranker.gate
 
-        leaves, ceiling = usable(ranker.ranked(scored)), ranker.familiarity(scored.maxima())
-        wider = usable(ranker.ranked(every)) if width else None
+        legible = batch.prepared.get(CEILING)
+        leaves = usable(ranker.ranked(scored, legible))
+        ceiling = ranker.familiarity(scored.maxima(), legible)
+        wider = usable(ranker.ranked(every, legible)) if width else None
         if stage + 1 == len(model.rankers):
             return _Found(leaves, wider, ceiling)
         doubtful = is_doubtful(leaves)

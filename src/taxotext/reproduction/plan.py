@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from taxotext.errors import InputError
 from taxotext.learners import LAST_LEVEL, LEARNERS
 from taxotext.policies import POLICIES
-from taxotext.recipes import ENCODER, LEFT_OUT, RECIPES, Recipe
+from taxotext.recipes import AUTO, BY_VALIDATION, ENCODER, LEFT_OUT, RECIPES, Recipe
 from taxotext.reproduction import comparison
 from taxotext.reproduction.comparison import Run
 from taxotext.scorers import SCORERS
@@ -159,19 +159,26 @@ def _recipe(
     return resolve(learner, policy, applying | parameters | dict(given) | features)
 
 
+def _stage_settings(recipe: Recipe) -> dict[str, str]:
+    return {stage.name: recipe.values[stage.name] for stage in AUTO.stages[1:]}
+
+
 def encoding_of(recipe: Recipe) -> str | None:
     """Return the folder name for the embeddings of the recipe's encoder, if it has one."""
-    name = recipe.values.get(ENCODER, LEFT_OUT)
-    return None if name.lower() == LEFT_OUT else re.sub(r"[^\w.-]+", "--", name)
+    if (name := recipe.values.get(ENCODER, LEFT_OUT)).lower() == LEFT_OUT:
+        return None
+    others = _stage_settings(recipe).items() - {(ENCODER, name)}
+    chosen = sorted(f"{stage}-{value}" for stage, value in others if value != BY_VALIDATION)
+    return re.sub(r"[^\w.-]+", "--", " ".join([name, *chosen]))
 
 
-def encoder_of(config: Config, dataset: str, encoding: str) -> str:
-    """Return the encoder that `encoding_of` gives this folder name for."""
+def encoding_settings(config: Config, dataset: str, encoding: str) -> dict[str, str]:
+    """Return the stages' settings that `encoding_of` gives this folder name for."""
     cells = ["auto", *(f"{name}/siblings" for name in config["learners"])]
     cells += [entry.cell for entry in comparison.entries(config)]
     for recipe in (cell_of(config, dataset, cell).recipe for cell in cells):
         if encoding_of(recipe) == encoding:
-            return recipe.values["encoder"]
+            return _stage_settings(recipe)
     raise InputError(f"The config names no encoder {encoding!r} for {dataset}.")
 
 

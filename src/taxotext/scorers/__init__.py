@@ -19,7 +19,9 @@ SCORERS = {
     "examples": "taxotext.scorers.examples:ExampleScorer",
     "sizes": "taxotext.scorers.sizes:SizeScorer",
     "vocabulary": "taxotext.scorers.vocabulary:VocabularyScorer",
+    "parts": "taxotext.scorers.parts:PartsScorer",
     ENCODER: "taxotext.scorers.encoder:EncoderScorer",
+    "windows": "taxotext.scorers.encoder:WindowsScorer",
 }
 
 

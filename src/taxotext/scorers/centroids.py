@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from taxotext._kernels.csr import CSR
 from taxotext._kernels.sums import centroid_rows
 from taxotext.array_file import Stored
 from taxotext.features.batch import Batch
@@ -50,13 +51,7 @@ class CentroidScorer(Scorer):
         return cls(task.tree.size, index(is_leaf, _LEAVES), index(~is_leaf & below_root, _INNER))
 
     def propose(self, batch: Batch, request: Request) -> Proposal:
-        """Return the leaves with the nearest centroids. A cutoff skips the lighter terms."""
-        count, part, cutoff, wider = request
-        allowed = part.allowed if part else None
-        nearest = partial(self.leaves.nearest, batch.unit, self.n_nodes, allowed=allowed)
-        found = nearest(count, rough=cutoff > 0)
-        likely = found.where(found.data >= cutoff * found.data[found.indptr[found.row_ids()]])
-        return Proposal(likely, nearest(wider) if wider else None)
+        return nearest_leaves(self.leaves, batch.unit, self.n_nodes, request)
 
     def score(self, batch: Batch, candidates: Candidates) -> dict[str, np.ndarray]:
         indptr, _, nodes, path_indptr, path_nodes = candidates
@@ -77,3 +72,12 @@ class CentroidScorer(Scorer):
     def read(cls, stored: Stored, shape: Shape) -> Self:
         indexes = (Postings.read(stored, name, shape.n_features) for name in ("leaves", "inner"))
         return cls(shape.tree.size, *indexes)
+
+
+def nearest_leaves(centroids: Postings, rows: CSR, n_nodes: int, request: Request) -> Proposal:
+    """Return the leaves with the nearest centroids. A cutoff skips the rows' lighter terms."""
+    count, part, cutoff, wider = request
+    nearest = partial(centroids.nearest, rows, n_nodes, allowed=part.allowed if part else None)
+    found = nearest(count, rough=cutoff > 0)
+    likely = found.where(found.data >= cutoff * found.data[found.indptr[found.row_ids()]])
+    return Proposal(likely, nearest(wider) if wider else None)

@@ -1,8 +1,9 @@
 """A text's embedding, beside those of each leaf's examples and its own texts."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import compress
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -16,7 +17,8 @@ from taxotext.encoders.encoder import Encoder
 from taxotext.errors import InputError
 from taxotext.features.batch import Batch
 from taxotext.features.embeddings import NAME, embed
-from taxotext.recipes import BY_VALIDATION, ENCODER, Recipe
+from taxotext.features.windows import MOST_WINDOWS, Windows
+from taxotext.recipes import BY_VALIDATION, ENCODER, LEFT_OUT, Recipe
 from taxotext.scorers.base import (
     Candidates,
     Prepare,
@@ -46,7 +48,7 @@ _WHITENED = 3
 _PROPOSED = 64  # at most
 _NO_ENCODER = (
     "The encoder is not in the cache and could not be downloaded, so the model uses words alone. "
-    "Run `python -m taxotext.encoders` once with a network."
+    "Run `python -m taxotext.encoders {}` once with a network."
 )
 
 
@@ -60,9 +62,14 @@ class _Read(NamedTuple):
 
 @dataclass(frozen=True)
 class EncoderScorer(Scorer):
-    signals: ClassVar = _PRODUCTS
+    """Where the training texts are long it reads their first window, and otherwise all."""
+
+    name: ClassVar = ENCODER
+    prefix: ClassVar = "embeddings"  # of its arrays
+    signals: ClassVar[tuple[str, ...]] = _PRODUCTS
 
     encoder: Encoder
+    windows: Windows
     n_nodes: int
     leaves: np.ndarray  # those that have an example or a text
     mean: np.ndarray  # shape (d,)
@@ -72,24 +79,15 @@ class EncoderScorer(Scorer):
 
     @classmethod
     def preparation(cls, documents: Documents, task: Task, recipe: Recipe) -> Prepare:
-        from taxotext.encoders.sources import default_encoder, open_encoder
-
-        wanted, is_text = recipe.values[ENCODER], isinstance(documents, list)
-        if wanted.lower() != BY_VALIDATION:
-            if not is_text:
-                raise InputError(
-                    "An encoder reads text, and these are numbered features. Leave it out."
-                )
-            return partial(embedded, open_encoder(wanted))
-        if is_text and (encoder := default_encoder()):
-            return partial(embedded, encoder)
-        if is_text:
-            logging.getLogger("taxotext").warning(_NO_ENCODER)
-        raise Unusable
+        encoder = _encoder_for(documents, task, recipe, logging.getLogger("taxotext"))
+        windows = Windows.fit(texts := _examples(documents, task))
+        return partial(
+            embedded, encoder, replace(windows, most=1) if windows.are_long(texts) else windows
+        )
 
     @classmethod
     def fit(cls, data: TrainingSet) -> Self:
-        task, (encoder, categories, passages, owners) = data.task, data.shared[ENCODER]
+        task, (encoder, windows, categories, passages, owners) = data.task, data.shared[cls.name]
         rows = np.flatnonzero(task.roles != Role.CATEGORY_TEXT)
         leaves = np.flatnonzero(task.tree.is_leaf & (task.counts > 0))
         views = categories[task.category[leaves]]
@@ -99,7 +97,7 @@ class EncoderScorer(Scorer):
         place = np.full(task.taxonomy.size, -1)
         place[task.category[leaves]] = np.arange(len(leaves))
         used = place[owners] >= 0
-        vectors = np.vstack([data.batch.prepared[ENCODER][rows], texts[described], passages[used]])
+        vectors = np.vstack([data.batch.prepared[cls.name][rows], texts[described], passages[used]])
         identity = sparse.eye_array(len(leaves), dtype=bool, format="csr")
         own = identity[np.append(described, place[owners][used])]
         labels = sparse.vstack([task.labels[rows][:, leaves], own], format="csr")
@@ -125,7 +123,7 @@ class EncoderScorer(Scorer):
         scales = np.abs(stacked).max(axis=2).clip(1e-12) / np.float32(127)
         rounded = np.rint(stacked / scales[..., None]).astype(np.int8)
         nodes = leaves.astype(np.int32)
-        return cls(encoder, task.tree.size, nodes, mean, whitener, rounded, scales)
+        return cls(encoder, windows, task.tree.size, nodes, mean, whitener, rounded, scales)
 
     @cached_property
     def _unpacked(self) -> tuple[np.ndarray, np.ndarray, Panels, Panels]:
@@ -135,10 +133,13 @@ class EncoderScorer(Scorer):
         rows[self.leaves] = np.arange(len(self.leaves))
         return tables, rows, Panels.of(self.whitener), Panels.of(tables[0, :-1])
 
+    def _embeddings(self, batch: Batch) -> np.ndarray:
+        return batch.rows(self.name, partial(self.windows.encode, self.encoder))
+
     def _read(self, batch: Batch) -> _Read:
         if (found := batch.memo.get(id(self))) is None:
             *_, whitener, weights = self._unpacked
-            whitened = _whitened(batch.rows(ENCODER, self.encoder.encode), self.mean, whitener)
+            whitened = _whitened(self._embeddings(batch), self.mean, whitener)
             found = batch.memo[id(self)] = _Read(whitened, *weights.largest(whitened, _PROPOSED))
         return found
 
@@ -165,35 +166,39 @@ class EncoderScorer(Scorer):
     def score(self, batch: Batch, candidates: Candidates) -> dict[str, np.ndarray]:
         (tables, rows, *_), (whitened, _, normaliser) = self._unpacked, self._read(batch)
         documents, rows = candidates.documents, rows[candidates.nodes]
-        vectors = whitened, batch.rows(ENCODER, self.encoder.encode)
+        vectors = whitened, self._embeddings(batch)
         found = [
             paired_dots(vectors[at >= _WHITENED], documents, table, rows)
             for at, table in enumerate(tables)
         ]
         found[0] = (found[0] - normaliser[documents]).clip(-15, 0)
-        return dict(zip(_PRODUCTS, found, strict=True))
+        return dict(zip(self.signals, found, strict=True))
 
     def arrays(self) -> dict[str, np.ndarray]:
         names = "leaves", "mean", "whitener", "rounded", "scales"
-        return self.encoder.arrays() | {f"embeddings.{name}": getattr(self, name) for name in names}
+        own = {name: getattr(self, name) for name in names}
+        own |= {"boilerplate": self.windows.boilerplate, "windows": np.array([self.windows.most])}
+        return self.encoder.arrays() | {f"{self.prefix}.{name}": own[name] for name in own}
 
     @classmethod
     def read(cls, stored: Stored, shape: Shape) -> Self:
-        encoder, leaves = Encoder.read(stored), stored.array("embeddings.leaves", np.int32)
-        check_range(leaves, shape.tree.size, "embeddings.leaves")
+        encoder, leaves = Encoder.read(stored), stored.array(f"{cls.prefix}.leaves", np.int32)
+        check_range(leaves, shape.tree.size, "leaves")
         if not len(leaves) or not shape.tree.is_leaf[leaves].all():
             raise InputError("Its encoder's leaves do not fit its tree.")
         if not shape.reads_text:
             raise InputError("It has an encoder, and reads no text.")
 
         def array(name: str, kind: type, *sizes: int) -> np.ndarray:
-            found = stored.array(f"embeddings.{name}", kind, length=int(np.prod(sizes)))
+            found = stored.array(f"{cls.prefix}.{name}", kind, length=int(np.prod(sizes)))
             check_finite(found, name)
             return found.reshape(sizes)
 
         depth, tables = encoder.dimensions, (len(_PRODUCTS), len(leaves))
+        most = int(array("windows", np.int64, 1).clip(1, MOST_WINDOWS)[0])
         return cls(
             encoder,
+            Windows(stored.array(f"{cls.prefix}.boilerplate", np.uint64), most),
             shape.tree.size,
             leaves,
             array("mean", np.float32, depth),
@@ -203,8 +208,66 @@ class EncoderScorer(Scorer):
         )
 
 
+@dataclass(frozen=True)
+class WindowsScorer(EncoderScorer):
+    """The same for the mean of a text's windows, where the training texts are long."""
+
+    name: ClassVar = "windows"
+    prefix: ClassVar = "windows"
+    signals: ClassVar = tuple(name.replace("embedding", "windows") for name in _PRODUCTS)
+
+    @classmethod
+    def preparation(cls, documents: Documents, task: Task, recipe: Recipe) -> Prepare:
+        if not isinstance(documents, list) or recipe.values[ENCODER].lower() == LEFT_OUT:
+            raise Unusable
+        windows = Windows.fit(texts := _examples(documents, task))
+        if not windows.are_long(texts):
+            raise Unusable
+        return partial(embedded, _encoder_for(documents, task, recipe), windows)
+
+
+def _examples(documents: Documents, task: Task) -> list[str]:
+    assert isinstance(documents, list)
+    return list(compress(documents, (task.roles != Role.CATEGORY_TEXT).tolist()))
+
+
+def _encoder_for(
+    documents: Documents, task: Task, recipe: Recipe, log: logging.Logger | None = None
+) -> Encoder:
+    """Return the encoder that the recipe names, or else the one that suits the texts."""
+    from taxotext.encoders import hub, sources
+    from taxotext.encoders.choice import choose_encoder
+    from taxotext.encoders.pinned import PINNED
+
+    if (wanted := recipe.values[ENCODER]).lower() != BY_VALIDATION:
+        if not isinstance(documents, list):
+            raise InputError(
+                "An encoder reads text, and these are numbered features. Leave it out."
+            )
+        return sources.open_encoder(wanted)
+    if not isinstance(documents, list):
+        raise Unusable
+    name: str | None = "english"
+    try:
+        names = list(map(task.taxonomy.title, range(1, task.taxonomy.size)))
+        name, reason = choose_encoder(_examples(documents, task), names)
+        if log:
+            log.info(f"Chose {f'the {name}' if name else 'no'} encoder, since {reason}.")
+        if name:
+            return PINNED[name].open(sources.BRIEFLY)
+    except hub.Unavailable:
+        if log:
+            log.warning(_NO_ENCODER.format(name))
+    raise Unusable
+
+
 def embedded(
-    encoder: Encoder, documents: Documents, task: Task, threads: int, progress: Progress
+    encoder: Encoder,
+    windows: Windows,
+    documents: Documents,
+    task: Task,
+    threads: int,
+    progress: Progress,
 ) -> Prepared:
     """Return the documents' embeddings, and those of the categories that can be answers."""
     # A category's own text is encoded in pieces, so its row stays empty.
@@ -212,7 +275,8 @@ def embedded(
     roles = task.roles.tolist()
     texts = ["" if r == Role.CATEGORY_TEXT else t for t, r in zip(documents, roles, strict=True)]
     answers = np.union1d(np.flatnonzero(task.taxonomy.is_leaf), task.category[task.labels.indices])
-    return Prepared(encoder.name, *embed(encoder, texts, task.taxonomy, answers, threads, progress))
+    found = embed(encoder, windows, texts, task.taxonomy, answers, threads, progress)
+    return Prepared(encoder.name, *found)
 
 
 def _whitened(vectors: np.ndarray, mean: np.ndarray, whitener: Panels) -> np.ndarray:

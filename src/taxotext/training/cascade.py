@@ -24,11 +24,13 @@ _ALLOWED_LOSS = 0.001  # of accuracy, from not passing on the documents that a g
 class Verdict(NamedTuple):
     """Whether a later stage is kept."""
 
+    stage: Stage
     kept: bool
     accuracies: tuple[float, float] | None  # with it and without, if enough was held out
 
-    def describe(self, stage: str, prepared: Prepared | None, basis: str) -> str:
-        title = f"the {stage} {prepared.name}" if prepared else f"the stage {stage}"
+    def describe(self, prepared: Prepared | None, basis: str) -> str:
+        stage = self.stage
+        title = (stage.title or f"the stage {stage.name}").format(prepared and prepared.name)
         note = f"{'Added' if self.kept else 'Left out'} {title}."
         if not self.accuracies:
             return note
@@ -85,14 +87,15 @@ def _judged(
 ) -> tuple[Verdict, float]:
     """Return the verdict on a stage, and the lowest gate above which it corrects little."""
     if not before.held or not after.held or len(after.held.documents) < _LEAST_VALIDATION:
-        return Verdict(True, None), _GATES[-1]
+        return Verdict(after.stage, True, None), _GATES[-1]
     was_right, is_right = before.held.right(before.ranker), after.held.right(after.ranker)
     # The constant keeps a problem that is already solved from showing a large gain.
     old, new = before.held.brier_score(before.ranker), after.held.brier_score(after.ranker)
     kept = not data.recipe.is_optional(after.stage) or 1 - (new + 0.02) / (old + 0.02) >= least_gain
     gains, certainty = is_right.astype(int) - was_right, before.held.certainty(before.ranker)
     cheap = (g for g in _GATES if gains[certainty >= g].sum() <= _ALLOWED_LOSS * len(gains))
-    return Verdict(kept, (float(is_right.mean()), float(was_right.mean()))), next(cheap, 1.0)
+    accuracies = float(is_right.mean()), float(was_right.mean())
+    return Verdict(after.stage, kept, accuracies), next(cheap, 1.0)
 
 
 def _precision_curve(

@@ -7,8 +7,9 @@ from typing import cast
 
 import numpy as np
 
+from taxotext.features.lexicon import Lexicon
 from taxotext.model.model import Model
-from taxotext.recipes import LINEAR, Recipe
+from taxotext.recipes import BY_VALIDATION, ENCODER, LINEAR, Recipe
 from taxotext.scorers.base import Prepared, Progress, TrainingSet
 from taxotext.scorers.linear import LinearScorer
 from taxotext.training.cache import NO_CACHE, Cache
@@ -46,9 +47,9 @@ def fit(
     if recipe.ranked:
         cascade = fit_cascade(whole, results, at_least_one)
     for name, verdict in cascade.verdicts.items():
-        logging.getLogger("taxotext").info(verdict.describe(name, prepared[name], "In validation"))
+        logging.getLogger("taxotext").info(verdict.describe(prepared[name], "In validation"))
     scorers = fit_scorers(replace(whole, recipe=replace(recipe, stages=cascade.stages)))
-    return Model(
+    model = Model(
         task.taxonomy,
         task.tree,
         task.category,
@@ -58,12 +59,17 @@ def fit(
         scorers,
         cascade.rankers,
         beam(task, recipe, cast(LinearScorer, scorers[LINEAR]).n_hidden > 0),
-        recipe.as_json() | _names_used(recipe, prepared),
+        recipe.as_json() | _encoder_named(recipe, prepared),
         data.style,
         data.columns,
         at_least_one=at_least_one and task.multilabel,
         validation=cascade.curve,
     )
+    if not (recipe.ranked and whole.batch.texts):
+        return model
+    vocabulary = model.encoder.vocabulary() if model.encoder else None
+    lexicon = Lexicon.fit(whole.batch, len(task.examples), vocabulary, recipe.values["spelling"])
+    return replace(model, lexicon=lexicon)
 
 
 def training_set(
@@ -83,14 +89,11 @@ def training_set(
         )
     if groups is None:
         groups = data.groups(threads) if recipe.ranked else np.arange(len(task.examples))
-    whole = assemble(recipe, task, features, groups, stages, threads)
+    whole = assemble(recipe, documents, task, features, groups, stages, threads)
     return replace(whole, where=data.where, negatives=cache.negatives), stages
 
 
-def _names_used(recipe: Recipe, prepared: Mapping[str, Prepared | None]) -> dict[str, str]:
-    """Return settings that record what a stage was given by its name, since a path is private."""
-    return {
-        stage.name: used.name
-        for stage in recipe.stages
-        if (used := prepared.get(stage.name)) and not recipe.is_optional(stage)
-    }
+def _encoder_named(recipe: Recipe, prepared: Mapping[str, Prepared | None]) -> dict[str, str]:
+    """Return the setting that records a chosen encoder by its name, since a path is private."""
+    used = prepared.get(ENCODER)
+    return {ENCODER: used.name} if used and recipe.values[ENCODER].lower() != BY_VALIDATION else {}

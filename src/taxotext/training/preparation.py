@@ -33,6 +33,7 @@ def fit_features(
 
 def assemble(
     recipe: Recipe,
+    documents: Documents,
     task: Task,
     features: tuple[Featurizer, Vectors],
     groups: np.ndarray,
@@ -43,7 +44,7 @@ def assemble(
     first, *later = recipe.stages
     recipe = replace(recipe, stages=(first, *(stage for stage in later if stage.name in stages)))
     prepared = {name: each for name, each in stages.items() if each}
-    batch = Batch(*features, {name: each.rows for name, each in prepared.items()})
+    batch = Batch(*features, {name: each.rows for name, each in prepared.items()}, documents)
     if {batch.size, *map(len, batch.prepared.values())} != {task.n_documents}:
         raise InputError("The prepared files come from different runs. Delete them and run again.")
     shared = {name: each.shared for name, each in prepared.items()}

@@ -32,10 +32,11 @@ def prepare_stages(
     for stage in recipe.stages[1:]:
         with suppress(Unusable):
             usable[stage.name] = scorer_class(stage.name).preparation(documents, task, recipe)
-    optional = any(recipe.is_optional(stage) for stage in recipe.stages if stage.name in usable)
+    optional = any(recipe.is_optional(stage) for stage in recipe.stages if usable.get(stage.name))
     if optional and len(task.examples) > 2 * _SAMPLE and isinstance(documents, list):
         usable = _after_trial(usable, documents, task, recipe.with_defaults(), threads)
-    return _prepared(usable, documents, task, threads, lambda share: progress(share / len(usable)))
+    costly = sum(map(bool, usable.values()))
+    return _prepared(usable, documents, task, threads, lambda share: progress(share / costly))
 
 
 def _prepared(
@@ -59,7 +60,7 @@ def _after_trial(
     documents, small = sample.rows_for(recipe)
     features = fit_features(documents, recipe, threads)
     prepared = _prepared(usable, documents, small, threads)
-    data = assemble(recipe, small, features, sample.groups(threads), prepared, threads)
+    data = assemble(recipe, documents, small, features, sample.groups(threads), prepared, threads)
     characters = sum(min(len(texts[row]), _READ_CHARACTERS) for row in task.examples.tolist())
     least_gains = {
         stage.name: LEAST_GAIN * (1 + np.log2(max(characters / stage.cheap_characters, 1)))
@@ -67,11 +68,11 @@ def _after_trial(
     }
     results = (validate(data, fold) for fold in validation_folds(data))
     verdicts = fit_cascade(data, results, True, least_gains).verdicts
-    for name, verdict in verdicts.items():
-        if not verdict.kept:
-            note = verdict.describe(name, prepared[name], "On a sample")
-            logging.getLogger("taxotext").info(note)
-    return {name: prepare for name, prepare in usable.items() if verdicts[name].kept}
+    # A stage with nothing to prepare is cheap enough for the whole validation to judge.
+    dropped = [name for name, verdict in verdicts.items() if usable[name] and not verdict.kept]
+    for name in dropped:
+        logging.getLogger("taxotext").info(verdicts[name].describe(prepared[name], "On a sample"))
+    return {name: prepare for name, prepare in usable.items() if name not in dropped}
 
 
 def _sample(texts: list[str], task: Task) -> Dataset:

@@ -132,7 +132,7 @@ def training_part(data: TrainingSet, fold: Fold) -> TrainingSet:
     counts = data.batch.vectors.rows(COUNTS).take(fold.kept)
     featurizer, vectors = data.batch.featurizer.refit(counts, data.threads)
     names = Batch(featurizer, data.names.vectors.rows(COUNTS))
-    batch = Batch(featurizer, vectors, data.batch.prepared_of(fold.kept))
+    batch = data.batch.with_features(fold.kept, featurizer, vectors)
     return replace(data, task=data.task.take(fold.kept), batch=batch, names=names, negatives=None)
 
 
@@ -163,7 +163,7 @@ def validate(data: TrainingSet, fold: Fold) -> list[Validation]:
 
     def block(span: tuple[int, int]) -> list[Validation]:
         held = fold.held[slice(*span)]
-        batch = Batch(part.batch.featurizer, counts.take(held), data.batch.prepared_of(held))
+        batch = data.batch.with_features(held, part.batch.featurizer, counts.take(held))
         sizes = _smallest(task.labels[held], part.task.counts)
         return [
             Validation(scored, task.labels[held[scored.row_ids()], scored.nodes], held, sizes)
