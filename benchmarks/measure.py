@@ -18,6 +18,7 @@ from taxotext.datasets.catalog import open_corpus, spec_files
 from taxotext.recipes import Recipe
 from taxotext.training.data import TrainingData
 from taxotext.training.fitting import fit
+from taxotext.training.pool import with_pool
 
 THREADS = 2
 PROJECT = Path(__file__).resolve().parent.parent
@@ -109,8 +110,8 @@ def chosen(names):
     return found
 
 
-def trained(dataset, recipe, taxonomy=None, threads=THREADS):
-    return fit(TrainingData.of(dataset, taxonomy), recipe, threads=threads)
+def trained(dataset, recipe, taxonomy=None, threads=THREADS, pool=None):
+    return fit(with_pool(TrainingData.of(dataset, taxonomy), pool), recipe, threads=threads)
 
 
 def build_task(dataset, taxonomy):

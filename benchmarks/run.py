@@ -33,6 +33,9 @@ PARTS = {
     "languages": "untidy",
     "misspellings": "untidy",
     "notices": "untidy",
+    "pool": "few_labels",
+    "choosing": "few_labels",
+    "pool_sizes": "few_labels",
     "precision": "weekly",
     "rounds": "weekly",
 }

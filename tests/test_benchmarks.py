@@ -48,7 +48,7 @@ def corpus(benchmark, shape):
     paths = [((f"top{generator.parent[leaf]}", f"leaf{leaf}"),) for leaf in labels[:, 0]]
     data = Dataset(synthetic.as_texts(counts), paths)
     return lambda name: Corpus(
-        data, None, Layout(), lambda: iter([data]), False, None, lambda: None
+        data, None, Layout(), lambda: iter([data]), False, None, lambda: None, None
     )
 
 
@@ -174,9 +174,9 @@ def test_precision_and_rounds(benchmark, corpus, tmp_path):
         data = corpus(name)
         return replace(data, taxonomy=Taxonomy.from_paths(row[0] for row in data.train.labels))
 
-    weekly = benchmark("weekly", corpus=with_taxonomy, ROUNDS=2, REVIEWED=20)
+    weekly = benchmark("weekly", corpus=with_taxonomy, ROUNDS=2, REVIEWED={"any": 20})
     (table,) = weekly.rounds(tmp_path / "data", None)
-    assert [row[0] for row in table.rows] == ["0", "20", "40"]
+    assert [row[0].value for row in table.rows] == [0, 20, 40]
     assert table.rows[-1][1].value > table.rows[0][1].value
     assert (tmp_path / "rounds.png").exists()
 

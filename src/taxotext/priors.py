@@ -78,6 +78,69 @@ ENCODER = Prior(
     floors={"embedding centroid": 0.35},
 )
 
+# The same three after self-training, whose pseudo-labels make every signal look surer than it is.
+POOL_WORDS = Prior(
+    own={
+        "path": 0.17,
+        "least margin": 0.86,
+        "log centroid": 0.0,
+        "log path centroids": 1.17,
+        "name": 1.26,
+    },
+    shared={"least margin": -0.03, "log path centroids": 1.14, "known share": -0.84},
+    constant=-1.02,
+    floors={"centroid": 0.1, "known share": 0.3},
+)
+
+POOL_PARTS = Prior(
+    own={
+        "path": 0.07,
+        "least margin": 0.54,
+        "log centroid": 0.0,
+        "log path centroids": 1.44,
+        "name": 2.03,
+        "parts centroid": 0.45,
+        "log parts centroid": 0.29,
+        "parts seen": 2.05,
+    },
+    shared={
+        "least margin": -0.95,
+        "log path centroids": 0.84,
+        "known share": -0.12,
+        "parts centroid": 0.32,
+        "log parts centroid": 0.96,
+        "parts seen": 0.01,
+    },
+    constant=-1.04,
+    floors={"parts centroid": 0.1},
+)
+
+POOL_ENCODER = Prior(
+    own={
+        "path": 0.0,
+        "least margin": 0.0,
+        "log centroid": 0.0,
+        "log path centroids": 0.97,
+        "embedding softmax": 0.1,
+        "embedding whitened centroid": 2.88,
+        "embedding whitened text": 0.72,
+        "embedding centroid": 4.17,
+        "embedding text": 1.67,
+    },
+    shared={
+        "least margin": -0.25,
+        "log path centroids": 1.02,
+        "embedding softmax": -1.06,
+        "embedding whitened centroid": 0.25,
+        "embedding whitened text": -0.83,
+        "embedding centroid": 2.03,
+        "embedding text": 0.58,
+        "embedding name": 1.15,
+    },
+    constant=-1.27,
+    floors={"embedding centroid": 0.35},
+)
+
 
 def with_windows(prior: Prior) -> Prior:
     """Return the encoder's prior, with each weight shared between the first window and all."""

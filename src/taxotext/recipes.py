@@ -45,6 +45,7 @@ class Stage:
     scorers: tuple[str, ...]  # lines of `SCORERS`
     proposers: tuple[str, ...] = ()  # those of them whose leaves become candidates
     prior: priors.Prior | None = None  # with none, there is no ranker: the linear search decides
+    pool_prior: priors.Prior | None = None  # in its place, with pseudo-labels and few examples
     ignored_signals: tuple[str, ...] = ()
     # How much text it reads in about a quarter of a minute. More must earn its time.
     cheap_characters: float = 2e6
@@ -129,6 +130,11 @@ class Recipe:
         plain = Recipe.resolve(self.name, given={s.name: self.values[s.name] for s in later})
         return replace(plain, stages=(plain.stages[0], *later))
 
+    def self_trained(self) -> Recipe:
+        """Return the recipe with the priors for a model that has pseudo-labels."""
+        stages = (replace(stage, prior=stage.pool_prior or stage.prior) for stage in self.stages)
+        return replace(self, stages=tuple(stages))
+
     def is_optional(self, stage: Stage) -> bool:
         """Return whether validation decides if the model gets this stage."""
         return self.values.get(stage.name, "").lower() == BY_VALIDATION
@@ -205,12 +211,14 @@ AUTO = Recipe(
             scorers=(LINEAR, "centroids", "names", "sizes", "vocabulary"),
             proposers=(LINEAR, "centroids"),
             prior=priors.WORDS,
+            pool_prior=priors.POOL_WORDS,
         ),
-        Stage(("parts",), ("parts",), priors.PARTS, title="parts of words"),
+        Stage(("parts",), ("parts",), priors.PARTS, priors.POOL_PARTS, title="parts of words"),
         Stage(
             (ENCODER,),
             (ENCODER,),
             priors.ENCODER,
+            priors.POOL_ENCODER,
             title="the encoder {}",
             parameter=text(BY_VALIDATION),
         ),
@@ -218,6 +226,7 @@ AUTO = Recipe(
             ("windows",),
             ("windows",),
             priors.with_windows(priors.ENCODER),
+            priors.with_windows(priors.POOL_ENCODER),
             cheap_characters=5e5,
             title="the later windows of long texts",
         ),

@@ -20,13 +20,16 @@ class Role(IntEnum):
 
     LABELLED = 0  # an example. Only these are counted, and only these are ever held out
     CATEGORY_TEXT = 1  # a leaf's name, the names above it and its description
+    UNLABELLED = 2  # a text of the pool
+    PSEUDO_LABELLED = 3  # such a text, with a label that a model gave it
 
 
 @dataclass(frozen=True)
 class Task:
     """`tree` is the taxonomy plus a *stop leaf* under each inner category that has documents of
     its own (Fagni and Sebastiani, footnote 3), so that every answer is a leaf of it. For the flat
-    baseline it is a root with all the answers as its children.
+    baseline it is a root with all the answers as its children. Texts that belong nowhere have the
+    root as their label, and so a stop leaf under it.
     """
 
     taxonomy: Taxonomy
@@ -55,7 +58,7 @@ class Task:
             category = np.append(ROOT, used)
             tree = Hierarchy(np.zeros_like(used), np.arange(1, len(category)), len(category))
         else:
-            inner = used[~taxonomy.is_leaf[used] & stop_leaves]
+            inner = used[~taxonomy.is_leaf[used] & (stop_leaves | (used == ROOT))]
             category = np.append(np.arange(taxonomy.size), inner)
             stops = np.arange(taxonomy.size, len(category))
             parent, child = np.append(taxonomy.parent, inner), np.append(taxonomy.child, stops)
@@ -113,6 +116,18 @@ class Task:
         if len(self.examples) == self.n_documents:
             return self.counts
         return (self.membership @ (self.roles == Role.LABELLED).astype(np.int32)).astype(np.int32)
+
+    def with_pseudo_labels(self, leaves: np.ndarray) -> Task:
+        """Return the task with a leaf for each text of the pool, or with none where that is 0."""
+        in_pool = self.roles >= Role.UNLABELLED
+        rows = np.flatnonzero(in_pool)[leaves > 0]
+        given = (np.ones(len(rows), bool), (rows, leaves[leaves > 0]))
+        labels = self.labels.multiply(~in_pool[:, None]) + sparse.csr_array(
+            given, self.labels.shape
+        )
+        roles = np.where(in_pool, np.int8(Role.UNLABELLED), self.roles)
+        roles[rows] = Role.PSEUDO_LABELLED
+        return replace(self, labels=CSR.from_scipy(labels).indicator(self.tree.size), roles=roles)
 
     def take(self, documents: np.ndarray) -> Task:
         """Return the task of some `documents`."""

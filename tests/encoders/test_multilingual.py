@@ -71,6 +71,11 @@ def test_its_vectors_are_those_of_sentence_transformers(multilingual):
     assert np.abs(multilingual.encode(TEXTS)[:, :8] - RECORDED).mean() < 0.007
 
 
+def test_a_text_in_capitals_is_read_as_any_other(multilingual):
+    capitals, small = multilingual.encode(["MÚSICOS DE SALA", "músicos de sala"])
+    assert (capitals == small).all()
+
+
 def test_it_is_converted_once_and_needs_no_network(multilingual, monkeypatch):
     monkeypatch.setattr(pinned, "bert_graph", None)
     assert MULTILINGUAL.open(0).checksum() == multilingual.checksum()

@@ -38,7 +38,7 @@ def test_a_split_keeps_duplicates_together_and_every_label_in_training(rows):
     dataset = Dataset(
         [str(text) for text, _ in rows], [tuple((name,) for name in names) for _, names in rows]
     )
-    train, test = hold_out(dataset, 0.4)
+    train, test, _ = hold_out(dataset, 0.4)
     assert sorted([*train, *test]) == list(range(len(rows)))
     assert not {rows[row][0] for row in train} & {rows[row][0] for row in test}
     trained = {name.lower() for row in train for name in rows[row][1]}
@@ -62,7 +62,7 @@ def test_an_impossible_split_is_refused(share):
 def test_folds_keep_duplicates_together_and_every_leaf_in_training():
     twice = np.repeat(np.arange(40), 2)
     labels, seen = problem(0, documents=40, categories=30).task.labels[twice], []
-    for kept, held in folds(labels, twice, 5):
+    for kept, held, _ in folds(labels, twice, 5):
         assert not set(twice[kept]) & set(twice[held])
         assert set(labels[kept].indices) == set(labels.indices)
         seen += held.tolist()

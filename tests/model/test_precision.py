@@ -19,7 +19,8 @@ def test_the_threshold_is_the_lowest_whose_wilson_bound_has_the_precision(seed, 
     random = np.random.default_rng(seed)
     confidences = random.integers(4, 17, size) / 16
     right = random.random(size) < confidences
-    levels = {np.floor(1000 * each) / 1000 for each in confidences if each >= 0.4}
+    floor = max(0.4, 1 - 2 * (1 - precision))
+    levels = {min(np.floor(1000 * each) / 1000, 0.999) for each in confidences if each >= floor}
 
     def supports(level):
         sure = right[confidences >= level]

@@ -81,6 +81,7 @@ properties:
         train: &one_or_more {type: [string, array], items: {type: string}}
         test: *one_or_more
         taxonomy: {type: string}
+        pool: {type: string}
         qrels: {type: string}
         archive: {type: string}
         text: *one_or_more

@@ -14,6 +14,7 @@ from taxotext.cli.options import (
     Label,
     Map,
     ModelFile,
+    Pool,
     Sheet,
     TaxonomyLayout,
     Text,
@@ -74,6 +75,10 @@ def predict(
             "0.95, is right.",
         ),
     ] = None,
+    audit: Annotated[
+        int | None,
+        option(value="ROWS", min=1, help="Mark so many random accepted rows for checking."),
+    ] = None,
     top_k: Annotated[int | None, option(value="K", min=1, help="The K best guesses.")] = None,
     min_confidence: Annotated[
         float | None,
@@ -104,7 +109,29 @@ def predict(
 
     loaded, layout = open_model(model, data, [output], text, None, encoding, format, sheet)
     predictor, threads = Predictor(loaded, only, exclude), threads or available_cores()
-    command.run(predictor, data, layout, output, top_k, min_confidence, threads, precision)
+    command.run(predictor, data, layout, output, top_k, min_confidence, threads, precision, audit)
+
+
+@app.command()
+def choose(
+    model: ModelFile,
+    pool: Pool,
+    rows: Annotated[int, option("--rows", "-n", value="ROWS", min=1, help="How many to choose.")],
+    output: Annotated[
+        Path, option("--output", "-o", value="FILE", help="The table to review, such as an .xlsx.")
+    ],
+    text: Text = None,
+    encoding: Encoding = None,
+    format: Format = None,
+    sheet: Sheet = None,
+    threads: Threads = None,
+) -> None:
+    """Pick the rows that are most worth labelling."""
+    from taxotext.cli import choose as command
+    from taxotext.cli.opening import open_model
+
+    loaded, layout = open_model(model, pool, [output], text, None, encoding, format, sheet)
+    command.run(loaded, pool, layout, rows, output, threads or available_cores())
 
 
 @app.command()

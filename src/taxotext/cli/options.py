@@ -16,6 +16,7 @@ DATA_HELP = (
 )
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model that train wrote.")]
 Data = Annotated[Path, typer.Argument(metavar="DATA", help=DATA_HELP)]
+Pool = Annotated[Path, typer.Argument(metavar="POOL", help="A file of texts. Labels are ignored.")]
 Text = Annotated[
     list[str] | None,
     option(

@@ -15,7 +15,7 @@ from taxotext.dataset import Dataset
 from taxotext.errors import InputError
 from taxotext.evaluation.report import summary_table
 from taxotext.evaluation.result import run_test
-from taxotext.io.source import Layout, read_dataset
+from taxotext.io.source import Layout, read_dataset, read_pool
 from taxotext.io.streams import endings
 from taxotext.io.taxonomy_file import Columns as TaxonomyColumns
 from taxotext.io.taxonomy_file import read_file
@@ -25,12 +25,15 @@ from taxotext.model.model import Model
 from taxotext.model.predictor import Predictor
 from taxotext.recipes import Recipe
 from taxotext.review.names import folded
+from taxotext.review.outsiders import describe_outsiders
 from taxotext.review.revision import revise
 from taxotext.review.splits import write_split_rows
 from taxotext.taxonomy import ROOT
 from taxotext.taxonomy.guesses import likely_slips, refuse_non_labels
+from taxotext.taxonomy.labels import NONE, SKIP, fold
 from taxotext.training.data import TrainingData, usable
 from taxotext.training.fitting import fit
+from taxotext.training.pool import with_pool
 from taxotext.training.split import hold_out
 
 _ODD_SHARE, _SHOWN_SLIPS = 0.25, 5
@@ -51,6 +54,7 @@ def run(
     corrections: Sequence[Path] = (),
     map_file: Path | None = None,
     said: TaxonomyColumns | None = None,
+    pool_file: Path | None = None,
 ) -> None:
     began = time.perf_counter()
     has_taxonomy = taxonomy_file or (old and old.style.given_taxonomy)
@@ -58,15 +62,18 @@ def run(
         raise InputError(
             "Name the labelled data. Only --taxonomy can do without, and not --holdout."
         )
-    check_outputs([output], [*data, *corrections, taxonomy_file, map_file])
+    check_outputs([output], [*data, *corrections, taxonomy_file, map_file, pool_file])
     if str(output) == "-" or (output.exists() and endings(output)[0] in _DATA_ENDINGS):
         raise InputError(f"The model cannot go to {output}. Name a file such as model.taxo.")
+    if pool_file and not recipe.ranked:
+        raise InputError(f"The learner {recipe.name} cannot use a pool. Leave one of them out.")
     taxonomy = None
     if taxonomy_file:
         taxonomy, how = read_file(taxonomy_file, layout.syntax, layout.encoding, said)
         say(f"Read {taxonomy_file} as {how}.")
     with progress("Reading") as advance:
         read = read_dataset(data, layout, threads=threads, progress=advance).without_weightless()
+        pool = read_pool(pool_file, layout, threads, advance) if pool_file else None
     known = taxonomy or (old.taxonomy if old and has_taxonomy else None)
     dataset, style = usable(read, known, LabelStyle.of(layout.syntax, keep_unlabelled))
     notes = _what_was_read(read, dataset) if data or not corrections else []
@@ -88,16 +95,16 @@ def run(
     columns = Columns(layout.text, layout.label, layout.weight)
 
     def train(doing: str, dataset: Dataset) -> Model:
+        rows = TrainingData.of(dataset, taxonomy, style, columns)
+        if revision and revision.stands_for:
+            counts = [revision.stands_for.get(fold(str(text)), 1.0) for text in rows.documents]
+            rows = replace(rows, stands_for=np.array(counts))
         with progress(doing, total=1) as advance:
-            return fit(
-                TrainingData.of(dataset, taxonomy, style, columns),
-                recipe,
-                threads=threads,
-                progress=advance,
-            )
+            return fit(with_pool(rows, pool), recipe, threads=threads, progress=advance)
 
     if holdout is not None:
-        kept, held = hold_out(dataset, holdout, seed, not isinstance(dataset.documents, list))
+        kept, held, _ = hold_out(dataset, holdout, seed, not isinstance(dataset.documents, list))
+        held = held[[{NONE, SKIP}.isdisjoint(dataset.labels[row]) for row in held.tolist()]]
         trial = Predictor(train("Training without the held-out share", dataset.take(kept)))
         show(summary_table(run_test(trial, [dataset.take(held)], threads), "held-out").text())
         notes.append(f"Scored {len(held):,} held-out documents, and then trained on all.")
@@ -116,6 +123,7 @@ def run(
         *_what_was_learned(model),
         *chosen,
         *(model.validation.describe() if model.validation else ()),
+        *describe_outsiders(dataset, model),
         *_odd_rows(dataset, model),
         *_slips(dataset, model),
         f"Wrote {output} ({megabytes:.2f} MB) in {seconds:.1f} s.",

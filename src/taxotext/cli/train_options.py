@@ -65,7 +65,13 @@ def train(
     ] = None,
     corrections: Annotated[
         list[Path] | None,
-        option(value="FILE", help="A reviewed file from predict. Repeat it, oldest first."),
+        option(
+            value="FILE", help="A reviewed file from predict or choose. Repeat it, oldest first."
+        ),
+    ] = None,
+    pool: Annotated[
+        Path | None,
+        option(value="FILE", help="Texts without labels, to learn from and to forecast on."),
     ] = None,
     map: Map = None,
     learner: Annotated[str | None, option(value="NAME", help="See below. By default auto.")] = None,
@@ -180,4 +186,5 @@ def train(
         corrections or [],
         map,
         taxonomy_file.Columns(layout=taxonomy_layout, header=header),
+        pool,
     )

@@ -13,7 +13,7 @@ from taxotext.datasets.archives import check_zip, zip_members
 from taxotext.datasets.formats import FORMATS, Spec, listed, spec_files
 from taxotext.errors import InputError
 from taxotext.io.lshtc import looks_like_lshtc
-from taxotext.io.source import Layout, Places, read_blocks, read_dataset
+from taxotext.io.source import Layout, Places, read_blocks, read_dataset, read_pool
 from taxotext.io.streams import Stream, open_stream
 from taxotext.io.tables.header import column_key
 from taxotext.io.tables.reading import READERS, table_format
@@ -23,6 +23,7 @@ from taxotext.taxonomy import LabelSyntax, Taxonomy
 from taxotext.taxonomy.guesses import settle_lists
 from taxotext.taxonomy.labels import as_name
 from taxotext.training.data import TrainingData
+from taxotext.training.pool import with_pool
 from taxotext.training.split import cross_validation, hold_out
 
 __all__ = ["Corpus", "open_corpus", "read_through", "spec_files", "training_data", "verify"]
@@ -45,6 +46,7 @@ class Corpus:
     held_out: bool  # the test set is a seeded split of the training files
     held: np.ndarray | None  # if so, its documents' places in them
     test_ids: Callable[[], list[str] | None]  # what a file of predictions calls its documents
+    pool: list[str] | None
 
 
 def _layout(spec: Spec) -> Layout:
@@ -136,15 +138,15 @@ def open_corpus(spec: Spec, files: Mapping[str, Path], *, threads: int = 1) -> C
     seed, held = int(spec.get("seed", 0)), None
     if held_out:
         if "fold" in spec:
-            kept, held = cross_validation(train, spec["fold"][1], seed)[spec["fold"][0] - 1]
+            kept, held, _ = cross_validation(train, spec["fold"][1], seed)[spec["fold"][0] - 1]
         else:
-            kept, held = hold_out(train, float(spec.get("holdout", 0.1)), seed)
+            kept, held, _ = hold_out(train, float(spec.get("holdout", 0.1)), seed)
         train, test = train.take(kept), train.take(held)
     if "validation" in spec or (held_out and "shuffle" in spec):
         spec = {**spec, "expect": None}  # its counts are for the split that was declared
     _check_count(spec, "train", len(train))
     if "validation" in spec:
-        kept, aside = hold_out(train, spec["validation"], seed)
+        kept, aside, _ = hold_out(train, spec["validation"], seed)
         train, test, held = train.take(kept), train.take(aside), None
     if spec.get("shuffle"):
         train = train.take(np.random.default_rng(seed).permutation(len(train)))
@@ -176,14 +178,15 @@ def open_corpus(spec: Spec, files: Mapping[str, Path], *, threads: int = 1) -> C
             yield trimmed(block)
         _check_count(spec, "test", count)
 
-    return Corpus(train, taxonomy, layout, test_blocks, held_out, held, test_ids)
+    pool = read_pool(paths("pool")[0], layout, threads) if spec.get("pool") else None
+    return Corpus(train, taxonomy, layout, test_blocks, held_out, held, test_ids, pool)
 
 
 def training_data(spec: Spec, corpus: Corpus) -> TrainingData:
     layout = corpus.layout
     style = LabelStyle.of(layout.syntax, spec.get("keep_unlabelled", False))
     columns = Columns(layout.text, layout.label, spec.get("weight"))
-    return TrainingData.of(corpus.train, corpus.taxonomy, style, columns)
+    return with_pool(TrainingData.of(corpus.train, corpus.taxonomy, style, columns), corpus.pool)
 
 
 def _check_count(spec: Spec, role: str, count: int) -> None:

@@ -17,4 +17,4 @@ def listed(spec: Spec, key: str) -> list[str]:
 def spec_files(spec: Spec) -> list[str]:
     """Return the corpus's file names. With an archive, the other names are its members."""
     roles = ["archive"] if spec.get("archive") else ["train", "test", "taxonomy", "qrels"]
-    return list(dict.fromkeys(name for role in roles for name in listed(spec, role)))
+    return list(dict.fromkeys(name for role in [*roles, "pool"] for name in listed(spec, role)))

@@ -23,8 +23,9 @@ def read_folder(name: str, folder: Path) -> Encoder:
             pooling if graph and pooling else "graph",
             _prefix(folder),
             bool(config.get("do_lower_case")),
-            min(config.get("max_seq_length") or _own_length(folder), MAX_TOKENS),
-            _json(folder / "config_sentence_transformers.json").get("truncate_dim") or 0,
+            max_tokens=min(config.get("max_seq_length") or _own_length(folder), MAX_TOKENS),
+            truncate_dim=_json(folder / "config_sentence_transformers.json").get("truncate_dim")
+            or 0,
         )
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(

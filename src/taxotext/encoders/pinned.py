@@ -24,6 +24,7 @@ class Pinned(NamedTuple):
     name: str
     revision: str
     checksums: dict[str, str]  # SHA-256, of the weights and then of the tokenizer
+    settings: Settings = Settings()
 
     def open(self, patience: float) -> Encoder:
         """Return the encoder, downloaded and converted if the cache lacks it.
@@ -58,7 +59,7 @@ class Pinned(NamedTuple):
         return all(hub.cached(self.name, file, self.revision) for file in self.checksums)
 
     def _encoder(self, graph: bytes, tokenizer: Path) -> Encoder:
-        return Encoder(self.name, _DIMENSIONS, graph, tokenizer.read_bytes(), Settings())
+        return Encoder(self.name, _DIMENSIONS, graph, tokenizer.read_bytes(), self.settings)
 
     def _verified(self, file: str) -> Path | None:
         with suppress(OSError):  # such as another user's cache
@@ -84,5 +85,6 @@ MULTILINGUAL = Pinned(
         "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
         TOKENIZER: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
     },
+    Settings(lowers_capitals=True),
 )
 PINNED = {"english": ENGLISH, "multilingual": MULTILINGUAL}

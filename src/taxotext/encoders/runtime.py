@@ -49,6 +49,7 @@ class Runtime:
             return []
         start, settings = visible.start(), self._settings
         text = text[start : start + settings.max_tokens * _CHARACTERS_PER_TOKEN].rstrip()
+        text = text.lower() if settings.lowers_capitals and text.isupper() else text
         # The tokenizer refuses lone surrogates.
         text = (settings.prefix + text).encode(errors="ignore").decode()
         return self._ids(text.lower() if settings.lowercase else text)

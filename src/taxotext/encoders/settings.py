@@ -22,6 +22,7 @@ class Settings:
     pooling: str = "mean"
     prefix: str = ""
     lowercase: bool = False
+    lowers_capitals: bool = False  # of a text with no small letter, which it would spell out
     max_tokens: int = MAX_TOKENS
     truncate_dim: int = 0  # how many of the first dimensions are kept; 0 is all
 

@@ -31,9 +31,11 @@ from taxotext.model.model import Model
 from taxotext.model.predictions import Predictions
 from taxotext.model.predictor import Predictor
 from taxotext.recipes import GENERAL, Recipe
+from taxotext.review.choosing import choose
 from taxotext.threads import available_cores
 from taxotext.training.data import TrainingData, usable
 from taxotext.training.fitting import fit
+from taxotext.training.pool import with_pool
 
 _NOT_SETTINGS = {"taxonomy", "learner", "policy", "language", "n_jobs", "keep_unlabelled"}
 _NOT_SETTINGS |= {"level_separator", "label_separator", "list_is", "parameters"}
@@ -143,8 +145,11 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         self.spelling, self.parts, self.windows = spelling, parts, windows
         self.n_jobs, self.parameters = n_jobs, parameters
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """`X` is texts or a matrix. `y` has a label, a list, or a row of 0s and 1s for each."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, pool: Any = None) -> Self:
+        """`X` is texts or a matrix. `y` has a label, a list, or a row of 0s and 1s for each.
+
+        `pool` is texts without labels, which `auto` learns from and forecasts on.
+        """
         given = self.get_params(deep=False) | {"weighting": str(self.weighting)}
         values = {k: v for k, v in given.items() if k not in _NOT_SETTINGS and v is not None}
         values |= self.parameters or {}
@@ -171,9 +176,13 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         dataset, style = usable(paired.weighted(sample_weight), taxonomy, read.style)
         for note in dataset.notes:
             logging.getLogger("taxotext").info(note)
-        model = fit(
-            TrainingData.of(dataset, taxonomy, style, columns), recipe, threads=self._threads
-        )
+        data = TrainingData.of(dataset, taxonomy, style, columns)
+        if pool is not None:
+            if not recipe.ranked:
+                raise InputError(f"The learner {recipe.name} cannot use a pool. Leave one out.")
+            wanted = pool[list(X.columns)] if named and hasattr(pool, "columns") else pool
+            data = with_pool(data, read_documents(wanted, True)[0])
+        model = fit(data, recipe, threads=self._threads)
         model = replace(model, types=replace(read.types, n_columns=width, unnamed=not named))
         if matrix:
             model = replace(model, types=with_indicators(model, matrix))
@@ -206,6 +215,12 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         answers = self._answers(X, None, None, only, exclude)
         accepted = self._predictor().accepted(answers, precision, min_confidence)
         return Decisions(self._writer.as_given(answers, False), accepted)
+
+    def choose(self, X: Any, n: int) -> np.ndarray:
+        """Return the positions in `X` of up to `n` texts that are most worth labelling."""
+        texts = self._documents(X)
+        chosen = choose(self._model(), [(texts, range(count(texts)))], n, self._threads)
+        return np.array([row for _, row in chosen], np.int64)
 
     def predict_top_k(
         self,

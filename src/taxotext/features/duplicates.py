@@ -43,6 +43,15 @@ def near_duplicate_groups(
     return np.unique(_roots(leaders), return_inverse=True)[1]
 
 
+def text_keys(texts: Sequence[str]) -> np.ndarray:
+    """Return two hashes for each text, shape (n_texts, 2), whatever its case and punctuation.
+
+    The first is of all its words, and the second of those without digits. No words give 0.
+    """
+    blocks = (_scanned(texts[first : first + 4096]) for first in range(0, len(texts) or 1, 4096))
+    return np.concatenate([_text_keys(*block) for block in blocks])
+
+
 def equal_rows(rows: CSR) -> np.ndarray:
     """Return a number for each row, shared by equal ones, in order of first appearance."""
     return np.unique(_firsts(_digests(rows)), return_inverse=True)[1]
@@ -54,13 +63,17 @@ def _firsts(keys: np.ndarray) -> np.ndarray:
     return firsts[inverse]
 
 
-def _words(texts: Sequence[str]) -> tuple[CSR, np.ndarray]:
-    """Return each text's distinct hashed words without digits, and a digest of all its words."""
+def _scanned(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each text's first word, each word's hash, and whether it has no digits."""
     # Spacing is left as it is, since the scanner passes over it.
     words = scan([unicodedata.normalize("NFC", text).casefold() for text in texts], digits=True)
-    plain = words.digit_runs(np.s_[:]) == 0
-    indptr, indices, digests = _distinct(words.indptr, words.hashes, plain)
-    return CSR(indptr, indices, np.ones(len(indices), np.float32)), digests
+    return words.indptr, words.hashes, words.digit_runs(np.s_[:]) == 0
+
+
+def _words(texts: Sequence[str]) -> tuple[CSR, np.ndarray]:
+    """Return each text's distinct hashed words without digits, and a digest of all its words."""
+    indptr, indices = _distinct(*(words := _scanned(texts)))
+    return CSR(indptr, indices, np.ones(len(indices), np.float32)), _text_keys(*words)[:, 0]
 
 
 @inline
@@ -72,20 +85,29 @@ def _mix(value: np.uint64) -> np.uint64:
 
 
 @kernel
+def _text_keys(indptr: np.ndarray, hashes: np.ndarray, plain: np.ndarray) -> np.ndarray:
+    keys = np.zeros((len(indptr) - 1, 2), np.uint64)
+    for row in range(len(keys)):
+        for word in range(indptr[row], indptr[row + 1]):
+            keys[row, 0] = _mix(keys[row, 0] + hashes[word])
+            if plain[word]:
+                keys[row, 1] = _mix(keys[row, 1] + hashes[word])
+    return keys
+
+
+@kernel
 def _distinct(indptr: np.ndarray, hashes: np.ndarray, plain: np.ndarray) -> tuple:
     kept_indptr, kept = np.zeros(len(indptr), np.int64), np.empty(len(hashes) + 1, np.int32)
-    digests, seen_in = np.zeros(len(indptr) - 1, np.uint64), np.zeros(_BUCKETS, np.int32)
-    end = 0
-    for row in range(len(digests)):
+    seen_in, end = np.zeros(_BUCKETS, np.int32), 0
+    for row in range(len(indptr) - 1):
         for word in range(indptr[row], indptr[row + 1]):
-            digests[row] = _mix(digests[row] + hashes[word])
             if plain[word]:
                 kept[end] = _mix(hashes[word]) % np.uint64(_BUCKETS)
                 new = seen_in[kept[end]] <= row
                 seen_in[kept[end]] = row + 1
                 end += new
         kept_indptr[row + 1] = end
-    return kept_indptr, kept[:end].copy(), digests
+    return kept_indptr, kept[:end].copy()
 
 
 @kernel

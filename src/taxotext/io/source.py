@@ -313,6 +313,22 @@ def read_dataset(
     return without_row_numbers(concatenate(parts()), layout.drop_feature_zero)
 
 
+def read_pool(
+    path: PathLike,
+    layout: Layout,
+    threads: int = 1,
+    progress: Callable[[int], None] = lambda count: None,
+) -> list[str]:
+    """Return the texts of a file, in the layout's columns. Any labels in it are ignored."""
+    texts: list[str] = []
+    for block in read_blocks(path, Layout(layout.text), labelled=False, threads=threads):
+        if not isinstance(block.dataset.documents, list):
+            raise InputError(f"{path} has numbered features, and a pool needs texts. Give texts.")
+        texts += block.dataset.documents
+        progress(len(block.dataset))
+    return texts
+
+
 def concatenate(parts: Iterable[Dataset]) -> Dataset:
     """Return one dataset with the documents of `parts` in order, and each of their notes once."""
     notes: dict[str, None] = {}

@@ -18,6 +18,8 @@ from taxotext.model.search import Search
 from taxotext.recipes import ENCODER
 from taxotext.scorers.centroids import CentroidScorer
 from taxotext.scorers.examples import ExampleScorer
+from taxotext.taxonomy import ROOT
+from taxotext.taxonomy.labels import NONE
 
 # As written, with their contributions, from most for to most against.
 Words = list[tuple[str, float]]
@@ -64,6 +66,7 @@ class Explanation:
     decisions: list[Decision]
     repairs: list[tuple[str, str]]  # each misspelt word, and what it was read as
     unreadable: bool  # so many of its words are unknown that its confidence is held down
+    nowhere: float  # the confidence that it belongs to no category, as rows marked `none` did
 
     def __str__(self) -> str:
         return self.describe()
@@ -79,6 +82,8 @@ class Explanation:
                 "",
                 "The model does not know many of these words, which limits its confidence.",
             ]
+        if self.nowhere >= 0.5:
+            lines += ["", f"It is like the texts that belong to no category ({self.nowhere:.3f})."]
         for decision in self.decisions:
             lead = "" if decision.accepted else "No label. The best guess is "
             lines += ["", f"{lead}{decision.label}  (confidence {decision.confidence:.3f})"]
@@ -147,7 +152,8 @@ def explain(predictor: Predictor, document: Documents) -> Explanation:
 
     def name(node: int) -> str:
         category, above = model.category[node], model.category[tree.primary_parent[node]]
-        return model.taxonomy.title(category) + (" (itself)" if category == above else "")
+        title = model.taxonomy.title(category)
+        return NONE[0] if category == ROOT else title + " (itself)" * int(category == above)
 
     def step(node: int) -> Step:
         family = tree.children(tree.primary_parent[node])
@@ -189,7 +195,8 @@ def explain(predictor: Predictor, document: Documents) -> Explanation:
             *(float(signals[f"embedding {name}"][0]) for name in ("centroid", "name")),
         )
 
-    given = search.answers()
+    given, whole = search.answers(), predictor.scope._replace(part=None)
+    rivals = (Search(model, whole, batch, 1) if predictor.scope.part else search).found.leaves
     found = given if len(given.indices) else search.best(1)
     return Explanation(
         [
@@ -206,6 +213,7 @@ def explain(predictor: Predictor, document: Documents) -> Explanation:
         ],
         model.lexicon.repairs(document[0]) if model.lexicon and isinstance(document, list) else [],
         CEILING in batch.prepared,
+        float(rivals.data[model.category[rivals.indices] == ROOT].sum()),
     )
 
 

@@ -21,6 +21,8 @@ from taxotext.model.conventions import Columns, LabelStyle, PythonTypes
 from taxotext.model.migrations import migrate
 from taxotext.model.model import Model
 from taxotext.model.ranking import Ranker
+from taxotext.model.repeats import Repeats
+from taxotext.model.reviewed import Reviewed
 from taxotext.model.validation import PrecisionCurve
 from taxotext.recipes import LINEAR
 from taxotext.scorers import SCORERS, scorer_class
@@ -40,8 +42,8 @@ def save_model(model: Model, path: PathLike) -> None:
     arrays |= more_arrays | {"counts": model.counts}
     for scorer in model.scorers.values():
         arrays |= scorer.arrays()
-    arrays |= model.lexicon.arrays() if model.lexicon else {}
-    arrays |= model.validation.arrays() if model.validation else {}
+    for part in (model.validation, model.lexicon, model.repeats, model.reviewed):
+        arrays |= part.arrays() if part else {}
     arrays |= {f"ranker.{at}": ranker.weights for at, ranker in enumerate(model.rankers)}
     metadata |= more_metadata | {
         "multilabel": model.multilabel,
@@ -95,6 +97,8 @@ def load_model(path: PathLike) -> Model:
             _typed(metadata["at_least_one"], bool),
             PrecisionCurve.read(stored) if metadata["rankers"] else None,
             Lexicon.read(stored, featurizer),
+            Repeats.read(stored, tree.is_leaf),
+            Reviewed.read(stored),
         )
         if not len(model.answerable):
             raise InputError("It has no trained leaf.")

@@ -12,6 +12,8 @@ from taxotext.features.lexicon import Lexicon
 from taxotext.linear.weights import Weights
 from taxotext.model.conventions import Columns, LabelStyle, PythonTypes
 from taxotext.model.ranking import Ranker
+from taxotext.model.repeats import Repeats
+from taxotext.model.reviewed import Reviewed
 from taxotext.model.validation import PrecisionCurve
 from taxotext.recipes import LINEAR
 from taxotext.scorers.base import Scorer
@@ -41,6 +43,8 @@ class Model:
     at_least_one: bool = False  # with several labels: every document gets its best one
     validation: PrecisionCurve | None = None
     lexicon: Lexicon | None = None
+    repeats: Repeats | None = None
+    reviewed: Reviewed | None = None
 
     @property
     def linear(self) -> LinearScorer:
@@ -70,7 +74,7 @@ class Model:
     @cached_property
     def answerable(self) -> np.ndarray:
         """The categories that can be predicted."""
-        return np.unique(self.category[self.tree.is_leaf & self.linear.trained])
+        return np.setdiff1d(self.category[self.tree.is_leaf & self.linear.trained], [ROOT])
 
     @cached_property
     def documents_under(self) -> np.ndarray:

@@ -11,13 +11,14 @@ from taxotext._kernels.csr import CSR
 from taxotext.dataset import Documents
 from taxotext.errors import InputError
 from taxotext.features.batch import Batch
+from taxotext.features.duplicates import text_keys
 from taxotext.features.vectors import Vectors
 from taxotext.model.model import Model
 from taxotext.model.predictions import Predictions
 from taxotext.model.ranking import largest_leaf
 from taxotext.model.search import Scope, Search
 from taxotext.model.validation import least_confidences
-from taxotext.scorers.examples import ExampleScorer
+from taxotext.taxonomy import ROOT
 from taxotext.taxonomy.part import Part, at_or_below, listed
 from taxotext.threads import spans, thread_map
 
@@ -40,6 +41,7 @@ class Predictor:
         )
         fallback = largest_leaf(model.tree, counts * part.allowed if part else counts)
         self.model, self.scope = model, Scope(beam or model.beam, fallback, part)
+        self.is_limited = bool(listed(only) or listed(exclude))
 
     def predict(
         self,
@@ -137,20 +139,25 @@ class Predictor:
         Of the accepted ones, the share `precision` can be expected to be exactly right. They
         also have a confidence of `least`.
         """
-        model, threshold = self.model, max(self.threshold(precision), least or 0)
+        threshold = max(self.threshold(precision), least or 0)
+        return self.certainty(predictions) >= threshold
+
+    def certainty(self, predictions: Predictions) -> np.ndarray:
+        """Return the confidence by which each document's answer is accepted, (n_documents,)."""
+        model, counts = self.model, self.model.documents_under
         # Further guesses, as from `top_k`, are no part of the answer.
-        answers = model.rankers[-1].labels(predictions, model.documents_under, model.at_least_one)
-        return least_confidences(answers) >= threshold
+        answers = model.rankers[-1].labels(predictions, counts, model.at_least_one)
+        return least_confidences(answers, counts / max(counts[ROOT], 1))
 
     def count_trained_on(self, documents: Documents) -> int:
         """Return how many of `documents` the model is sure that it was trained on.
 
-        Only a model that keeps its examples can tell.
+        It knows the texts that it had twice, and with kept examples all.
         """
-        if not isinstance(examples := self.model.scorers.get("examples"), ExampleScorer):
+        repeats = self.model.repeats
+        if not (repeats and isinstance(documents, list)):
             return 0
-        batches = self.batches(documents, 0, 1)
-        return sum(int(examples.has_copy(b, self.search(b).found.leaves).sum()) for b in batches)
+        return int(np.isin(text_keys(documents)[:, 0], repeats.keys).sum())
 
     def _as_categories(self, found: CSR) -> Predictions:
         return Predictions(found.indptr, self.model.category[found.indices], found.data)
@@ -172,11 +179,13 @@ class Predictor:
 
 
 def _part(model: Model, only: list[Any], exclude: list[Any]) -> Part | None:
-    if not only and not exclude:
+    # The leaf of the texts that belong nowhere is a rival of the others, and never an answer.
+    if not only and not exclude and model.category[1:].all():
         return None
     wanted = ~at_or_below(model.taxonomy, model.style.syntax, exclude, "exclude")
     if only:
         wanted &= at_or_below(model.taxonomy, model.style.syntax, only, "only")
+    wanted[ROOT] = False
     allowed = wanted[model.category] & (model.linear.trained | ~model.tree.is_leaf)
     if not allowed[model.tree.is_leaf].any():
         raise InputError(

@@ -43,13 +43,22 @@ class Search:
     def found(self) -> _Found:
         model, (beam, _, part) = self.model, self.scope
         if model.rankers:
-            return self._from_stage(0, self.batch)
+            return self._with_repeats(self._from_stage(0, self.batch))
         if model.multilabel:  # its answers come from `_accepted`, so these are only guesses
             beam = max(beam, self.k, _LEAST_RANKING_BEAM)
         request = Request(beam, part, wider=self.k if self.k > beam else 0)
         leaves, wider = model.linear.propose(self.batch, request)
         wider = self._capped_by_prior(wider) if wider else None
         return _Found(self._capped_by_prior(leaves), wider, np.zeros(0))
+
+    def _with_repeats(self, found: _Found) -> _Found:
+        """Return what was found, with the labels that training gave to the very same texts."""
+        model, (leaves, wider, ceiling) = self.model, found
+        known = model.repeats and model.repeats.applied(leaves, self.batch.texts, model.tree.size)
+        if not known:
+            return found
+        others, rows = known
+        return _Found(_replaced(leaves, rows, self._allowed(others)), wider, ceiling.clip(rows))
 
     def _from_stage(self, stage: int, batch: Batch) -> _Found:
         """Return what one stage finds or, for the documents that its gate passes on, the next."""

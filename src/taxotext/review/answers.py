@@ -7,8 +7,11 @@ from taxotext.model.conventions import Spellings
 from taxotext.model.predictions import Predictions
 from taxotext.model.predictor import Predictor
 from taxotext.review.sheet import (
+    ACCEPT,
     AFTER_MAP,
+    CORRECTION,
     DECISION,
+    REVIEW,
     SUGGESTIONS,
     correction_column,
     suggestion_columns,
@@ -25,6 +28,7 @@ class Answers:
         top_k: int | None = None,
         min_confidence: float | None = None,
         precision: float | None = None,
+        for_review: bool = False,
     ) -> None:
         predictor.check(top_k, min_confidence)
         if precision is not None:  # one that the model cannot promise is refused before the work
@@ -39,14 +43,15 @@ class Answers:
         self.columns += ["names"] * model.style.hides_names(model.taxonomy)
         self.columns += [DECISION] * (precision is not None)
         self._suggested = 0
-        if precision is not None or min_confidence or (top_k and format == "xlsx"):
+        if precision is not None or min_confidence or for_review or (top_k and format == "xlsx"):
             self._suggested = min(top_k or SUGGESTIONS, len(model.answerable))
             if self.lists:
-                self.columns.append("suggestions")
+                self.columns += [CORRECTION] * for_review + ["suggestions"]
             else:
                 self.columns += [correction_column(model), *suggestion_columns(self._suggested)]
-                if model.multilabel:  # `ok` confirms the labels, so they must be the answer alone
-                    self.top_k = None
+            # A decision and `ok` are about the labels, so those must be the answer alone.
+            if model.multilabel and (precision is not None or for_review or not self.lists):
+                self.top_k = None
         self._constant = {AFTER_MAP: model.style.map_stamp} if model.style.map_stamp else {}
         if self.lists or not self._suggested:
             self._constant = {}
@@ -72,7 +77,7 @@ class Answers:
             accepted = predictor.accepted(answers, self.precision, self.least)
             self.accepted += int(accepted.sum())
             for cells, confident in zip(found, accepted.tolist(), strict=True):
-                cells[DECISION] = "accept" if confident else "review"
+                cells[DECISION] = ACCEPT if confident else REVIEW
         if self._suggested:
             self._suggest(found, best)
         self.rows += answers.size

@@ -11,10 +11,11 @@ from taxotext.errors import InputError
 from taxotext.files import PathLike
 from taxotext.io.source import Layout, concatenate, read_blocks, read_dataset
 from taxotext.io.tables.header import Record, column_key
-from taxotext.review.names import Finder
+from taxotext.review.audit import Audit
+from taxotext.review.names import Finder, folded
 from taxotext.review.sheet import AFTER_MAP, CONFIRMED, CORRECTION, DECISION
 from taxotext.taxonomy import Labels
-from taxotext.taxonomy.labels import as_name, fold
+from taxotext.taxonomy.labels import SKIP, as_name, fold
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Reviewed:
     skipped: int = 0  # rows that nobody reviewed
     map_stamps: set[str] = field(default_factory=set)  # of any map that it was made after
     problems: list[str] = field(default_factory=list)  # rows that cannot be read as they are
+    audit: Audit = field(default_factory=Audit)
 
 
 def read_reviewed(
@@ -59,7 +61,17 @@ def read_reviewed(
             cells = {key: record.get(name) for key, name in columns.items()}
             try:
                 decided.append(_decision(cells, parse, finder, multilabel))
-                lengths.add(len(parse(cells.get("labels"))))
+                lengths.add(len(shown := parse(cells.get("labels"))))
+                written = shown if multilabel else parse(cells.get("suggestion 1")) or shown[:1]
+                ours, theirs = (
+                    {finder.find(path) or folded(path) for path in each}
+                    for each in (written, decided[-1])
+                )
+                found.audit.add(
+                    fold(as_name(cells.get(DECISION))),
+                    fold(block.dataset.documents[row]),
+                    None if decided[-1] in ((), (SKIP,)) else ours == theirs,
+                )
             except InputError as error:
                 decided[row:] = [()]
                 found.problems.append(f"{block.dataset.where(row)}: {error}")

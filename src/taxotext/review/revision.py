@@ -16,8 +16,9 @@ from taxotext.model.model import Model
 from taxotext.review.category_map import CategoryMap, read_map
 from taxotext.review.corrections import Reviewed, overridden, read_reviewed
 from taxotext.review.names import Finder, folded
+from taxotext.review.sheet import RESERVED
 from taxotext.taxonomy import Labels, Path, Taxonomy
-from taxotext.taxonomy.labels import fold
+from taxotext.taxonomy.labels import NONE, SKIP, fold
 from taxotext.training.matching import matched_style
 
 _MOST_PROBLEMS = 50
@@ -31,6 +32,7 @@ class Revision:
     options: list[list[list[Path]]]  # for each of those rows and labels, what it may become
     notes: list[str]
     map_stamp: str  # of this map, or else the earlier model's
+    stands_for: dict[str, float]  # by folded text, from the files that have an audit
 
 
 def revise(
@@ -68,6 +70,7 @@ def revise(
         known.append(Finder(Taxonomy.from_paths(changes.new_paths)))
 
     notes: list[str] = []
+    stands_for: dict[str, float] = {}
     settled: set[str] = set()  # texts that were reviewed after the map's changes
     if corrections:
         multilabel = earlier.multilabel if earlier else any(len(row) > 1 for row in data.labels)
@@ -82,6 +85,8 @@ def revise(
             notes.append(
                 f"{path}: {len(file.rows):,} reviewed, {file.skipped:,} not reviewed and left out."
             )
+            notes += file.audit.describe()
+            stands_for |= file.audit.stands_for()
             is_new = bool(changes and changes.stamp in file.map_stamps)
             if changes and file.map_stamps and not is_new:
                 notes.append(f"{path} was made after another map, so this one applies to it.")
@@ -101,7 +106,12 @@ def revise(
             return {folded(_whole(path, known) or path) for path in labels}
 
         reviewed = concatenate(files)
-        data, note = overridden(data, reviewed, meaning)
+        # A row that was skipped replaces no earlier label.
+        is_skipped = np.array([SKIP in row for row in reviewed.labels], bool)
+        data, note = overridden(data, reviewed.take(np.flatnonzero(~is_skipped)), meaning)
+        if is_skipped.any():
+            data = concatenate([data, reviewed.take(np.flatnonzero(is_skipped))])
+            note += f" Skipped: {is_skipped.sum():,}."
         notes.append(note)
 
     style = earlier.style if earlier and inherited else LabelStyle()
@@ -110,6 +120,8 @@ def revise(
 
     @cache
     def options(path: Path, mapped: bool) -> list[Path]:
+        if path in (NONE, SKIP):
+            return [path]
         found = changes.destinations(path) if changes and mapped else [path]
         if not after or (found == [path] and path in paths):
             return found
@@ -143,7 +155,7 @@ def revise(
     rows = np.flatnonzero(split)
     stamp = changes.stamp if changes else earlier.style.map_stamp if earlier else ""
     left = data.take(rows), [choices[row] for row in rows]
-    return Revision(dataset, taxonomy, *left, notes, stamp)
+    return Revision(dataset, taxonomy, *left, notes, stamp, stands_for)
 
 
 def relabelled(test: Dataset, model: Model, map_file: PathLike | None) -> Dataset:
@@ -161,7 +173,7 @@ def relabelled(test: Dataset, model: Model, map_file: PathLike | None) -> Datase
 
 
 def _paths(dataset: Dataset) -> set[Path]:
-    return {path for row in set(dataset.labels) for path in row}
+    return {path for row in set(dataset.labels) for path in row} - {NONE, SKIP}
 
 
 def _whole(path: Path, finders: Sequence[Finder]) -> Path | None:
@@ -194,10 +206,17 @@ def _located(
 
     Any other label that is no category is added to the file's problems.
     """
-    rows, found = file.rows, dict[Path, Path]()
+    rows, found = file.rows, {path: path for path in (NONE, SKIP)}
     for row, labels in enumerate(rows.labels):
         for path in (path for path in labels if path not in found):
             whole = _whole(path, finders)
+            if len(path) == 1 and (reserved := RESERVED.get(fold(path[0]))):
+                # A category of that name has a path or an id, unless it is at the top.
+                whole = (
+                    whole
+                    if whole and len(whole) == 1 and folded(whole) == folded(path)
+                    else reserved
+                )
             if whole is None and changes:  # a category that only the map still knows
                 forms = path, (*path[:-1], path[-1].partition(BEFORE_NAME)[0])
                 whole = next((each for each in forms if changes.destinations(each) != [each]), None)

@@ -11,11 +11,14 @@ from taxotext.io.tables.header import column_key
 from taxotext.io.tables.reading import READERS, table_format
 from taxotext.model.conventions import BEFORE_NAME, Spellings
 from taxotext.model.model import Model
-from taxotext.taxonomy.labels import as_name, fold
+from taxotext.taxonomy.labels import NONE, SKIP, as_name, fold
 
 CORRECTION, DECISION, OLD_LABEL = "correction", "decision", "old_label"
 AFTER_MAP = "after_map"  # the stamp of the map that the file's taxonomy had been through
 CONFIRMED = "ok"  # as a correction: the row's `labels` are right
+# As corrections: no category fits, and the reviewer cannot tell.
+RESERVED = {"none": NONE, "skip": SKIP}
+ACCEPT, REVIEW, AUDIT = "accept", "review", "audit"  # the decisions
 SUGGESTIONS = 3
 
 
@@ -31,10 +34,13 @@ def correction_column(model: Model) -> Choice:
     order = np.array(list(taxonomy.preorder()))
     choices = [named[category] for category in order[offered[order]].tolist()]
     column = Choice(CORRECTION)
-    column.choices = [CONFIRMED] * (taxonomy.find((CONFIRMED,)) is None) + choices
+    column.choices = [CONFIRMED] * (taxonomy.find((CONFIRMED,)) is None) + [
+        word if taxonomy.find((word,)) is None else path[0] for word, path in RESERVED.items()
+    ]
+    column.choices += choices
     column.hint = (
         f"Pick a category, or type its name, id or path. {CONFIRMED} confirms the labels. "
-        "A row left empty is not learned from."
+        "none: no category fits. skip: you cannot tell. A row left empty is not learned from."
     )
     return column
 

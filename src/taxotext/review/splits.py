@@ -15,6 +15,7 @@ from taxotext.review.sheet import (
     AFTER_MAP,
     DECISION,
     OLD_LABEL,
+    REVIEW,
     SUGGESTIONS,
     correction_column,
     suggestion_columns,
@@ -45,7 +46,7 @@ def write_split_rows(revision: Revision, model: Model, beside: Path, threads: in
                 model.columns.text[0]: rows.documents[row],
                 OLD_LABEL: joint.join(map(model.style.syntax.write, rows.labels[row])),
                 "labels": joint.join(spelled[each[0]] for each in nodes if each),
-                DECISION: "review",
+                DECISION: REVIEW,
             }
             | {AFTER_MAP: model.style.map_stamp}
             | dict(zip(columns, suggested, strict=False))

@@ -46,6 +46,7 @@ class TrainingSet:
     where: Callable[[int], str] = "Document {}".format  # where an example came from
     shared: Mapping[str, Any] = field(default_factory=dict)  # `Prepared.shared`, by scorer
     negatives: Negatives | None = None  # the policy's, if they are known
+    pseudo_labels: np.ndarray | None = None  # each fold's own for the pool, (n_folds, n_texts)
     threads: int = 1
     progress: Progress = lambda share: None
     scorers: Mapping[str, Scorer] = field(default_factory=dict)  # those already fitted

@@ -133,13 +133,13 @@ class EncoderScorer(Scorer):
         rows[self.leaves] = np.arange(len(self.leaves))
         return tables, rows, Panels.of(self.whitener), Panels.of(tables[0, :-1])
 
-    def _embeddings(self, batch: Batch) -> np.ndarray:
+    def embeddings(self, batch: Batch) -> np.ndarray:
         return batch.rows(self.name, partial(self.windows.encode, self.encoder))
 
     def _read(self, batch: Batch) -> _Read:
         if (found := batch.memo.get(id(self))) is None:
             *_, whitener, weights = self._unpacked
-            whitened = _whitened(self._embeddings(batch), self.mean, whitener)
+            whitened = _whitened(self.embeddings(batch), self.mean, whitener)
             found = batch.memo[id(self)] = _Read(whitened, *weights.largest(whitened, _PROPOSED))
         return found
 
@@ -166,7 +166,7 @@ class EncoderScorer(Scorer):
     def score(self, batch: Batch, candidates: Candidates) -> dict[str, np.ndarray]:
         (tables, rows, *_), (whitened, _, normaliser) = self._unpacked, self._read(batch)
         documents, rows = candidates.documents, rows[candidates.nodes]
-        vectors = whitened, self._embeddings(batch)
+        vectors = whitened, self.embeddings(batch)
         found = [
             paired_dots(vectors[at >= _WHITENED], documents, table, rows)
             for at, table in enumerate(tables)

@@ -45,11 +45,6 @@ class ExampleScorer(Scorer):
         best = [at for at in np.argsort(-cosines, kind="stable")[:count] if cosines[at] > 0]
         return [(self.places[rows[at]], float(cosines[at])) for at in best if self.places]
 
-    def has_copy(self, batch: Batch, leaves: CSR) -> np.ndarray:
-        """Return whether one of each document's `leaves` has an example with just its terms."""
-        nearest = self.index.best_cosines(batch.unit, self.n_examples, *leaves[:2], self.members)
-        return np.bincount(leaves.row_ids(), nearest > 0.99, batch.size) > 0
-
     def score(self, batch: Batch, candidates: Candidates) -> dict[str, np.ndarray]:
         nearest = self.index.best_cosines(
             batch.unit, self.n_examples, candidates.indptr, candidates.nodes, self.members

@@ -202,3 +202,8 @@ def _checked(names: list[str]) -> Path:
             "Fill that level in."
         )
     return tuple(names)
+
+
+# Labels that are no category: the text belongs nowhere, or the reviewer could not tell.
+NONE: Path = ("(none)",)
+SKIP: Path = ("(skip)",)

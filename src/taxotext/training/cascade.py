@@ -8,9 +8,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from taxotext.model.ranking import Ranker
-from taxotext.model.validation import PrecisionCurve, least_confidences
+from taxotext.model.validation import least_confidences
 from taxotext.recipes import Stage
 from taxotext.scorers.base import Prepared, TrainingSet
+from taxotext.taxonomy import ROOT
 from taxotext.training.validation import Validation, calibrate, held_weights, starting_ranker
 
 LEAST_GAIN = 0.01  # the share of the Brier score that an optional stage must remove
@@ -46,11 +47,21 @@ class _Fitted(NamedTuple):
     held: Validation | None
 
 
+class HeldOut(NamedTuple):
+    """How the held-out documents fared. Each array has shape (n_documents,)."""
+
+    documents: np.ndarray  # their numbers in the training set
+    confidences: np.ndarray  # by which they would be accepted
+    right: np.ndarray
+    evidence: np.ndarray  # weights, by which near-duplicates count once
+    brier_score: float
+
+
 class Cascade(NamedTuple):
     stages: tuple[Stage, ...]  # those that are kept
     rankers: tuple[Ranker, ...]
     verdicts: dict[str, Verdict]  # by the name of each later stage, kept or not
-    curve: PrecisionCurve | None
+    held: HeldOut | None
 
 
 def fit_cascade(
@@ -79,7 +90,7 @@ def fit_cascade(
             kept[-1] = kept[-1]._replace(ranker=replace(kept[-1].ranker, gate=gate))
         kept.append(fitted)
     stages, rankers, _ = zip(*kept, strict=True)
-    return Cascade(stages, rankers, verdicts, _precision_curve(data, kept, at_least_one))
+    return Cascade(stages, rankers, verdicts, _held_out(data, kept, at_least_one))
 
 
 def _judged(
@@ -98,19 +109,22 @@ def _judged(
     return Verdict(after.stage, kept, accuracies), next(cheap, 1.0)
 
 
-def _precision_curve(
-    data: TrainingSet, stages: Sequence[_Fitted], at_least_one: bool
-) -> PrecisionCurve | None:
+def _held_out(data: TrainingSet, stages: Sequence[_Fitted], at_least_one: bool) -> HeldOut | None:
     """Return how the held-out documents fared, each with the stage that would answer it."""
     if not (first := stages[0].held):
         return None
     task, last = data.task, stages[-1].ranker
     truth, waiting = task.labels[first.documents], np.ones(len(first.documents), bool)
     confidences, right = np.zeros((2, len(waiting)))
+    shares, is_category = task.example_counts / len(task.examples), task.category != ROOT
     for _, ranker, held in stages:
         assert held
         given = last.labels(ranker.ranked(held.scored), task.example_counts, at_least_one)
-        confidences[waiting] = least_confidences(given)[waiting]
+        confidences[waiting] = least_confidences(given.where(is_category[given.indices]), shares)[
+            waiting
+        ]
         right[waiting] = ((given.indicator(task.tree.size) != truth).sum(axis=1) == 0)[waiting]
         waiting &= held.certainty(ranker) < ranker.gate
-    return PrecisionCurve.of(confidences, right, held_weights(data, first))
+    assert held
+    evidence = held_weights(data, first)
+    return HeldOut(first.documents, confidences, right, evidence, held.brier_score(last))

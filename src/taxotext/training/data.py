@@ -1,7 +1,7 @@
 """What every front hands to `fit`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import sparse
@@ -16,6 +16,7 @@ from taxotext.sample_weight import relative
 from taxotext.task import Role, Task
 from taxotext.taxonomy import Taxonomy
 from taxotext.taxonomy.guesses import refuse_joined, settle_lists
+from taxotext.taxonomy.labels import NONE, SKIP
 from taxotext.training.matching import matched_style
 
 
@@ -31,6 +32,9 @@ class TrainingData:
     where: Callable[[int], str]  # where a document came from, such as "train.csv, row 12"
     style: LabelStyle
     columns: Columns
+    skipped: list[str] = field(default_factory=list)  # texts that a reviewer could not tell
+    forecast: list[str] = field(default_factory=list)  # rows of the pool that are not learned from
+    stands_for: np.ndarray | None = None  # by example: the rows like it that a review passed over
 
     @classmethod
     def of(
@@ -42,21 +46,34 @@ class TrainingData:
     ) -> TrainingData:
         """Return the `usable` rows, placed in `taxonomy` or else in the tree of their own paths."""
         dataset, style = usable(dataset, taxonomy, style or LabelStyle())
+        skipped: Documents = []
+        nowhere = np.zeros(len(dataset), bool)
+        if reserved := {path for row in set(dataset.labels) for path in row} & {NONE, SKIP}:
+            is_skipped = np.array([SKIP in row for row in dataset.labels])
+            skipped = dataset.take(np.flatnonzero(is_skipped)).documents
+            dataset = dataset.take(np.flatnonzero(~is_skipped))
+            nowhere = np.array([row == (NONE,) for row in dataset.labels], bool)
+            rest = [tuple(path for path in row if path not in reserved) for row in dataset.labels]
+            dataset = replace(dataset, labels=rest)
         if taxonomy is None:
             refuse_joined(dataset.labels, style.syntax, dataset.where)
             style = replace(style, given_taxonomy=False, bare_names=False)
             taxonomy = Taxonomy.from_paths(path for row in dataset.labels for path in row)
         else:
             style = matched_style(style, dataset.labels, taxonomy)
+        labels = taxonomy.encode(dataset.labels, dataset.where, by_name=style.given_taxonomy)
+        if nowhere.any():
+            labels = sparse.hstack([sparse.csr_array(nowhere[:, None]), labels[:, 1:]], "csr")
         return cls(
             dataset.documents,
             taxonomy,
-            taxonomy.encode(dataset.labels, dataset.where, by_name=style.given_taxonomy),
+            labels,
             np.full(len(dataset), Role.LABELLED, np.int8),
             dataset.weights,
             dataset.where,
             style,
             columns or Columns(),
+            skipped if isinstance(skipped, list) else [],
         )
 
     def take(self, rows: np.ndarray) -> TrainingData:
@@ -67,21 +84,47 @@ class TrainingData:
             roles=self.roles[rows],
             weights=None if self.weights is None else self.weights[rows],
             where=lambda row: self.where(int(rows[row])),
+            stands_for=None
+            if self.stands_for is None
+            else self.stands_for[rows[rows < len(self.stands_for)]],
+        )
+
+    @property
+    def n_examples(self) -> int:
+        return int(np.count_nonzero(self.roles == Role.LABELLED))
+
+    def with_rows(self, texts: list[str], role: Role, labels: sparse.csr_array) -> TrainingData:
+        """Return the data with more texts at its end, each of weight 1."""
+        assert isinstance(self.documents, list)
+        weights = self.weights
+        return replace(
+            self,
+            documents=self.documents + texts,
+            labels=sparse.vstack([self.labels, labels], format="csr"),
+            roles=np.append(self.roles, np.full(len(texts), role, np.int8)),
+            weights=None if weights is None else np.append(weights, np.ones(len(texts))),
         )
 
     def groups(self, threads: int) -> np.ndarray:
-        """Return a number for each document, shared by duplicates and near-duplicates."""
+        """Return a number for each example, shared by duplicates and near-duplicates."""
+        if self.n_examples < len(self.roles):
+            return self.take(np.arange(self.n_examples)).groups(threads)
         classes = equal_rows(CSR.from_scipy(self.labels.sorted_indices()))
         return near_duplicate_groups(self.documents, classes, threads)
 
     def rows_for(self, recipe: Recipe) -> tuple[Documents, Task]:
         """Return the documents that the recipe learns from, and their task."""
-        data = self
-        if recipe.ranked:  # its settings and its prior suit rows that weigh about 1
-            data = replace(data, weights=relative(data.weights))
+        data, size = self, self.n_examples
+        if not recipe.ranked and size < len(data.roles):  # it has no confidences to label a pool by
+            data = data.take(np.arange(size))
+        # Its settings and its prior suit rows that weigh about 1.
+        if recipe.ranked and data.weights is not None:
+            scaled = relative(data.weights[:size])
+            weights = None if scaled is None else np.append(scaled, data.weights[size:])
+            data = replace(data, weights=weights)
         if recipe.category_texts:
             data = data._with_category_texts()
-        if not len(data.roles):
+        if (data.roles == Role.UNLABELLED).all():
             raise InputError(
                 "With no documents, training needs the learner auto and a taxonomy whose "
                 "categories are named in words. Give labelled data, or such a taxonomy."
@@ -94,17 +137,11 @@ class TrainingData:
         """Return the data with a row for each leaf that is named in words, not only by a code."""
         if not isinstance(self.documents, list):
             return self
-        taxonomy, weights = self.taxonomy, self.weights
+        taxonomy = self.taxonomy
         texts = {leaf: taxonomy.text(leaf) for leaf in np.flatnonzero(taxonomy.is_leaf).tolist()}
         texts = {leaf: text for leaf, text in texts.items() if any(map(str.isalpha, text))}
         own = sparse.eye_array(taxonomy.size, dtype=bool, format="csr")[list(texts)]
-        return replace(
-            self,
-            documents=self.documents + list(texts.values()),
-            labels=sparse.vstack([self.labels, own], format="csr"),
-            roles=np.append(self.roles, np.full(len(texts), Role.CATEGORY_TEXT, np.int8)),
-            weights=None if weights is None else np.append(weights, np.ones(len(texts))),
-        )
+        return self.with_rows(list(texts.values()), Role.CATEGORY_TEXT, own)
 
 
 def usable(

@@ -7,15 +7,22 @@ from typing import cast
 
 import numpy as np
 
+from taxotext.dataset import Documents, take
+from taxotext.features.duplicates import text_keys
 from taxotext.features.lexicon import Lexicon
 from taxotext.model.model import Model
+from taxotext.model.repeats import Repeats
+from taxotext.model.reviewed import Reviewed
 from taxotext.recipes import BY_VALIDATION, ENCODER, LINEAR, Recipe
 from taxotext.scorers.base import Prepared, Progress, TrainingSet
 from taxotext.scorers.linear import LinearScorer
+from taxotext.task import Role
 from taxotext.training.cache import NO_CACHE, Cache
-from taxotext.training.cascade import Cascade, fit_cascade
+from taxotext.training.cascade import Cascade, HeldOut, fit_cascade
 from taxotext.training.data import TrainingData
+from taxotext.training.forecast import LEAST_ROWS, on_pool, precision_curve
 from taxotext.training.preparation import assemble, fit_features
+from taxotext.training.self_training import LEAST_EXAMPLES, pseudo_labels
 from taxotext.training.shards import gather
 from taxotext.training.stages import prepare_stages
 from taxotext.training.validation import Validation, beam, fit_scorers, validate, validation_folds
@@ -63,13 +70,35 @@ def fit(
         data.style,
         data.columns,
         at_least_one=at_least_one and task.multilabel,
-        validation=cascade.curve,
     )
-    if not (recipe.ranked and whole.batch.texts):
-        return model
-    vocabulary = model.encoder.vocabulary() if model.encoder else None
-    lexicon = Lexicon.fit(whole.batch, len(task.examples), vocabulary, recipe.values["spelling"])
-    return replace(model, lexicon=lexicon)
+    return _completed(model, data, whole, cascade.held)
+
+
+def _completed(model: Model, data: TrainingData, whole: TrainingSet, held: HeldOut | None) -> Model:
+    """Return the model with what it keeps of the texts themselves, and with its forecast."""
+    task, recipe, size, outcomes = whole.task, whole.recipe, len(whole.task.examples), None
+    weights = None if task.sample_weight is None else task.sample_weight[:size]
+    if recipe.ranked and whole.batch.texts:
+        texts = whole.batch.texts[:size]
+        vocabulary = model.encoder.vocabulary() if model.encoder else None
+        repeats, least = None, 1 if recipe.values.get("keep_examples") else 2
+        if size:
+            repeats, outcomes = Repeats.fit(texts, task.labels[:size], weights, least)
+        model = replace(
+            model,
+            lexicon=Lexicon.fit(whole.batch, size, vocabulary, recipe.values["spelling"]),
+            repeats=repeats,
+            reviewed=Reviewed.of(*(text_keys(each)[:, 0] for each in (texts, data.skipped))),
+        )
+    if held:
+        stands_for = np.ones(size) if data.stands_for is None else data.stands_for
+        stands_for = stands_for if weights is None else stands_for * weights
+        model = replace(model, validation=precision_curve(held, outcomes, stands_for))
+    if recipe.ranked and len(data.forecast) >= LEAST_ROWS:
+        curve, note = on_pool(model, data.forecast, whole.threads)
+        logging.getLogger("taxotext").info(note)
+        model = replace(model, validation=curve)
+    return model
 
 
 def training_set(
@@ -90,7 +119,25 @@ def training_set(
     if groups is None:
         groups = data.groups(threads) if recipe.ranked else np.arange(len(task.examples))
     whole = assemble(recipe, documents, task, features, groups, stages, threads)
+    if Role.UNLABELLED in task.roles:
+        whole = _self_trained(whole, documents, stages)
     return replace(whole, where=data.where, negatives=cache.negatives), stages
+
+
+def _self_trained(
+    data: TrainingSet, documents: Documents, stages: Mapping[str, Prepared | None]
+) -> TrainingSet:
+    """Return the training set with those of the pool's texts that get a pseudo-label, if any."""
+    task, recipe, leaves = data.task, data.recipe, pseudo_labels(data)
+    if leaves is not None:
+        task = task.with_pseudo_labels(leaves[-1])
+        recipe = recipe if len(task.examples) >= LEAST_EXAMPLES else recipe.self_trained()
+    rows = np.flatnonzero(task.roles != Role.UNLABELLED)
+    documents = take(documents, rows)
+    stages = {name: it and it._replace(rows=it.rows[rows]) for name, it in stages.items()}
+    features = fit_features(documents, recipe, data.threads)
+    data = assemble(recipe, documents, task.take(rows), features, data.groups, stages, data.threads)
+    return data if leaves is None else replace(data, pseudo_labels=leaves[:-1, leaves[-1] > 0])
 
 
 def _encoder_named(recipe: Recipe, prepared: Mapping[str, Prepared | None]) -> dict[str, str]:

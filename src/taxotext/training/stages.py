@@ -82,7 +82,7 @@ def _sample(texts: list[str], task: Task) -> Dataset:
     """
     task = task.take(task.examples)
     random, nodes = np.random.default_rng(0), np.array(task.tree.preorder())
-    leaves = nodes[task.tree.is_leaf[nodes] & (task.counts[nodes] > 0)]
+    leaves = nodes[task.tree.is_leaf[nodes] & (task.counts[nodes] > 0) & (task.category[nodes] > 0)]
     # Four stretches of the taxonomy, in case it is not alike throughout.
     stretches = np.array_split(leaves, 4)
     order = np.argsort(np.concatenate([np.arange(len(each)) for each in stretches]), kind="stable")

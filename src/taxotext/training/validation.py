@@ -21,6 +21,7 @@ from taxotext.scorers import scorer_class
 from taxotext.scorers.base import Scorer, TrainingSet
 from taxotext.scorers.sizes import SizeScorer
 from taxotext.task import Role, Task
+from taxotext.taxonomy import ROOT
 from taxotext.threads import spans, thread_map
 from taxotext.training.ranker import (
     fit_ranker,
@@ -99,14 +100,18 @@ def validation_folds(data: TrainingSet) -> list[Fold]:
     count = max(_FOLDS, size // _VALIDATION_DOCUMENTS)
     wanted = math.ceil(_VALIDATION_DOCUMENTS * count / size - 0.2)
     every = folds(task.labels[:size], data.groups, count, keep_labels=_is_by_quota(task))
-    whole = (Fold(np.append(kept, others), held) for kept, held in islice(every, wanted))
-    return [
+    whole = (Fold(np.append(kept, others), held) for kept, held, _ in islice(every, wanted))
+    has_words = (np.diff(vectors.indptr) > 0) & (task.roles < Role.UNLABELLED)
+    has_labels = (np.diff(task.labels.indptr) > 0) & (task.roles < Role.UNLABELLED)
+    usable = [
         fold
         for fold in whole
-        if len(fold.held)
-        and np.diff(vectors.indptr)[fold.kept].any()
-        and task.labels[fold.kept].nnz
+        if len(fold.held) and has_words[fold.kept].any() and has_labels[fold.kept].any()
     ]
+    if data.pseudo_labels is None:
+        return usable
+    pairs = zip(usable, data.pseudo_labels, strict=True)
+    return [fold._replace(pseudo_labels=leaves) for fold, leaves in pairs]
 
 
 def _is_by_quota(task: Task) -> bool:
@@ -114,7 +119,7 @@ def _is_by_quota(task: Task) -> bool:
 
     Someone then picked so many examples of each, and a leaf's size says nothing about new texts.
     """
-    sizes = task.example_counts[task.tree.is_leaf]
+    sizes = task.example_counts[task.tree.is_leaf & (task.category != ROOT)]
     return bool(sizes.var() <= 0.1 * sizes.mean())
 
 
@@ -129,11 +134,21 @@ def training_part(data: TrainingSet, fold: Fold) -> TrainingSet:
 
     So held-out documents have unknown words, as new ones will.
     """
-    counts = data.batch.vectors.rows(COUNTS).take(fold.kept)
+    task = data.task
+    if fold.pseudo_labels is not None:
+        task = task.with_pseudo_labels(fold.pseudo_labels)
+    kept = fold.kept[task.roles[fold.kept] != Role.UNLABELLED]
+    counts = data.batch.vectors.rows(COUNTS).take(kept)
     featurizer, vectors = data.batch.featurizer.refit(counts, data.threads)
     names = Batch(featurizer, data.names.vectors.rows(COUNTS))
-    batch = data.batch.with_features(fold.kept, featurizer, vectors)
-    return replace(data, task=data.task.take(fold.kept), batch=batch, names=names, negatives=None)
+    batch = data.batch.with_features(kept, featurizer, vectors)
+    return replace(data, task=task.take(kept), batch=batch, names=names, negatives=None)
+
+
+def held_part(data: TrainingSet, part: TrainingSet, rows: np.ndarray) -> Batch:
+    """Return some `rows` of `data`, with the features of its `training_part`."""
+    counts = data.batch.vectors.rows(COUNTS).take(rows)
+    return data.batch.with_features(rows, part.batch.featurizer, counts)
 
 
 def fit_scorers(data: TrainingSet) -> dict[str, Scorer]:
@@ -159,11 +174,11 @@ def validate(data: TrainingSet, fold: Fold) -> list[Validation]:
     scorers, stages = fit_scorers(part), data.recipe.stages
     rankers = [starting_ranker(data, stages[: at + 1]) for at in range(len(stages))]
     width = beam(task, data.recipe)
-    counts, fallback = data.batch.vectors.rows(COUNTS), largest_leaf(task.tree, part.task.counts)
+    fallback = largest_leaf(task.tree, part.task.counts)
 
     def block(span: tuple[int, int]) -> list[Validation]:
         held = fold.held[slice(*span)]
-        batch = data.batch.with_features(held, part.batch.featurizer, counts.take(held))
+        batch = held_part(data, part, held)
         sizes = _smallest(task.labels[held], part.task.counts)
         return [
             Validation(scored, task.labels[held[scored.row_ids()], scored.nodes], held, sizes)

@@ -20,14 +20,17 @@ def build(spec: Mapping[str, Any], status: Path, folder: Path, outline: Path, th
     """Write the files that `prepared.py` reads, and the taxonomy's two top levels."""
     corpus = open_corpus(spec, files_of(status), threads=threads)
     data = training_data(spec, corpus)
-    places = Places(list(map(data.where, range(len(data.roles)))))
+    places = Places(list(map(data.where, range(data.n_examples))))
     store.write(folder / "train", replace(data, where=places))
     labels: list[Labels] = []
     for number, block in enumerate(corpus.test_blocks()):
         store.write(folder / f"test-{number:06}", block.documents)
         labels += block.labels
     truth = Truth.of(data.taxonomy, labels, data.style, multilabel=True)
-    task, used = Task.build(data.taxonomy, data.labels), np.unique(data.labels.indices)
+    task, used = (
+        Task.build(data.taxonomy, data.labels[: data.n_examples]),
+        np.unique(data.labels.indices),
+    )
     numbers = np.arange(len(labels)) if corpus.held is None else corpus.held
     store.write(folder / "ids", corpus.test_ids() or list(map(str, (numbers + 1).tolist())))
     counts, leaves = task.counts[: data.taxonomy.size], used[data.taxonomy.is_leaf[used]]
