@@ -46,7 +46,8 @@ test: lint
 test-bounds: $(INSTALLED)
 	TAXOTEXT_OFFLINE=1 NUMBA_BOUNDSCHECK=1 NUMBA_OPT=0 NUMBA_CACHE_DIR=.venv/checked-kernels \
 		$(BIN)/pytest -W "ignore:Cannot cache compiled" \
-		-k "not reuters and not porters and not threads_do_not" \
+		-k "not reuters and not porters and not threads_do_not and not real_texts and not german" \
+		tests/model/test_spelling.py tests/model/test_parts.py \
 		tests/model/test_file.py tests/model/test_search.py tests/io/test_lshtc.py \
 		tests/library/test_features.py tests/library/test_learners.py tests/library/test_policies.py
 

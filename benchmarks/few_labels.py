@@ -97,7 +97,7 @@ def pool_sizes(folder, peers):
     words, few = " ".join(texts).split(), corpus("banking77-5").train
     data, model, out = (folder / name for name in ("few.csv", "few.taxo", "chosen.csv"))
     labelled = zip(few.documents, few.labels, strict=True)
-    write_records(data, [{"text": text, "label": row[0][0]} for text, row in labelled])
+    write_records(data, [{"text": text, "label": row[0][-1]} for text, row in labelled])
     for size in POOL_SIZES:
         drawn = random.integers([len(texts), *[len(words)] * 3], size=(size, 4)).tolist()
         made = (" ".join([texts[at], *map(words.__getitem__, more)]) for at, *more in drawn)

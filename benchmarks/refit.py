@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from taxotext import priors
 from taxotext.dataset import Dataset
-from taxotext.encoders.encoder import Encoder
+from taxotext.encoders.encoder import Remembering
 from taxotext.encoders.sources import open_encoder
 from taxotext.features.windows import Windows
 from taxotext.recipes import ENCODER, Recipe
@@ -47,19 +47,6 @@ _POOL_TEXTS = 60  # for each leaf, at most
 _HELD = 300  # rows that each sample is scored on, at most
 _L2 = 0.01  # from 0.0003 to here, the loss on a corpus that is left out stays within 0.001
 _NAMES = {"linear": "WORDS", "parts": "PARTS", ENCODER: "ENCODER"}  # in priors.py, by stage
-
-
-class _Remembering(Encoder):
-    """Encodes each text once, however many samples have it."""
-
-    def __init__(self):
-        super().__init__(*open_encoder("english").__reduce__()[1])
-        self.known = {}
-
-    def encode(self, texts, threads=1, progress=None):
-        new = [text for text in texts if text not in self.known]
-        self.known.update(zip(new, super().encode(new, threads), strict=True))
-        return np.array([self.known[text] for text in texts])
 
 
 def _sample(whole, n_leaves, rows_a_leaf, texts_a_leaf, random):
@@ -91,7 +78,7 @@ def _sample(whole, n_leaves, rows_a_leaf, texts_a_leaf, random):
 @cache
 def samples(name, texts_a_leaf):
     """Return, for each sample and stage, the held-out candidates and the names of their signals."""
-    opened, recipe, encoder = corpus(name), Recipe.resolve(), _Remembering()
+    opened, recipe, encoder = corpus(name), Recipe.resolve(), Remembering(open_encoder("english"))
     whole = TrainingData.of(opened.train, opened.taxonomy)
     whole = whole.take(np.flatnonzero(np.diff(whole.labels.indptr) == 1))
     found, random = [], np.random.default_rng(0)

@@ -22,6 +22,7 @@ PARTS = {
     "multilingual": "short",
     "setfit": "short",
     "serve": "serve",
+    "label": "serve",
     "steps": "steps",
     "threads": "wide",
     "shapes": "wide",

@@ -21,16 +21,17 @@ from taxotext.model.predictor import Predictor
 
 CORPUS = "banking77"
 CLIENTS, SECONDS, SAMPLES, SINGLE_TEXTS = 32, 60, 6, 2000
+POOL_TEXTS, DECISIONS = 100_000, 200
 
 
 @contextmanager
-def _server(model):
-    command = [TAXOTEXT, "serve", model, "--port", "0"]
+def _server(*arguments):
+    command = [TAXOTEXT, *arguments, "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
-            line = process.stderr.readline()
-            if not (found := re.search(r"http://.*:(\d+)", line)):
-                sys.exit(line)
+            said = ""
+            while not (found := re.search(r"http://.*:(\d+)", said)):
+                said += process.stderr.readline() or sys.exit(said)
             # A log that nobody reads would fill the pipe, and stop the server.
             ThreadPoolExecutor(1).submit(sys.stderr.writelines, process.stderr)
             yield psutil.Process(process.pid), int(found[1])
@@ -39,14 +40,19 @@ def _server(model):
             process.wait()
 
 
-def _ask(connection, text):
-    body = json.dumps({"texts": [text]}).encode()
-    connection.request("POST", "/predict", body, {"Content-Type": "application/json"})
+def _post(connection, path, **body):
+    connection.request(
+        "POST", path, json.dumps(body).encode(), {"Content-Type": "application/json"}
+    )
     response = connection.getresponse()
     content = response.read()
     if response.status != 200:
         raise HTTPException(response.status)
-    return json.loads(content)["predictions"][0]
+    return json.loads(content)
+
+
+def _ask(connection, text):
+    return _post(connection, "/predict", texts=[text])["predictions"][0]
 
 
 def _latency(model, port, texts):
@@ -119,8 +125,43 @@ def serve(folder, peers):
     cost(TAXOTEXT, "train", train, "-o", model)
     cost(TAXOTEXT, "predict", model, test, "-o", answers)
     expected = list(map(json.loads, answers.read_bytes().splitlines()))
-    with _server(model) as (process, port):
+    with _server("serve", model) as (process, port):
         return [
             _latency(Predictor(load_model(model)), port, texts),
             *_load(process, port, texts, expected),
         ]
+
+
+def label(folder, peers):
+    """Time decisions and searches as they are typed, while the model is being trained."""
+    data, random = corpus("uscode").train, np.random.default_rng(0)
+    paths = sorted({row[0] for row in data.labels})
+    pool, taxonomy, output = (folder / f"label-{name}.csv" for name in ("pool", "taxonomy", "out"))
+    write_records(taxonomy, [{"path": " > ".join(path)} for path in paths])
+    drawn = random.integers([len(data), 200], size=(POOL_TEXTS, 2)).tolist()
+    write_records(pool, [{"text": data.documents[at][cut : cut + 150]} for at, cut in drawn])
+    output.unlink(missing_ok=True)
+    times, training = {"decide, and get the next text": [], "search": []}, []
+    with (
+        _server("label", pool, "-o", output, "--taxonomy", taxonomy) as (_, port),
+        closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection,
+    ):
+
+        def timed(step, path, **body):
+            began, answer = time.perf_counter(), _post(connection, path, **body)
+            times[step].append(time.perf_counter() - began)
+            return answer
+
+        state = _post(connection, "/state")
+        for at in random.integers(len(paths), size=DECISIONS).tolist():
+            for typed in (1, 3, 8):
+                found = timed("search", "/search", words=paths[at][-1][:typed])
+            asked = {"id": state["next"]["id"], "answer": [found[0]["node"]] if found else "skip"}
+            state = timed("decide, and get the next text", "/decide", **asked)
+            training.append(state["training"])
+    rows = [
+        [step, *(Number(1000 * x, ".0f") for x in np.quantile(each, [0.5, 0.99, 1]))]
+        for step, each in times.items()
+    ]
+    note = f"The model was being trained during {np.mean(training):.0%} of the decisions."
+    return [Table("Milliseconds", ["step", "median", "99%", "longest"], rows, note)]

@@ -248,3 +248,34 @@ def test_the_server_is_loaded_and_compared_with_predict(benchmark, corpus, cost,
     requests, errors, different = (cell.value for cell in load.rows[0][:3])
     assert requests > 0 and errors == different == 0
     assert len(latency.rows) == 3 and len(memory.rows) == part.SAMPLES + 1
+
+
+def test_the_page_for_labelling_is_timed(benchmark, corpus, tmp_path):
+    (table,) = benchmark("serve", corpus=corpus, POOL_TEXTS=300, DECISIONS=3).label(tmp_path, None)
+    assert all(0 < row[1].value <= row[3].value for row in table.rows)
+
+
+@pytest.mark.parametrize(
+    ("part", "rows"), [("languages", 10), ("misspellings", 24), ("notices", 4)]
+)
+def test_untidy_texts(benchmark, corpus, tmp_path, part, rows):
+    table = getattr(benchmark("untidy", corpus=corpus), part)(tmp_path, None)[0]
+    assert len(table.rows) == rows and all(row[-2].value > 0.3 for row in table.rows)
+
+
+def test_few_labels(benchmark, corpus, cost, tmp_path):
+    sizes = {
+        "INTENTS": ["any"],
+        "HARD": [],
+        "A_ROUND": {"any": 8},
+        "ROUNDS": 2,
+        "POOL_SIZES": (99,),
+    }
+    few = benchmark(
+        "few_labels", corpus=corpus, cost=cost, leaving_out=lambda x, *_, pool: x, **sizes
+    )
+    none, every = few.pool(tmp_path, None)[0].rows
+    assert none[2].value < every[2].value
+    rows = few.choosing(tmp_path / "data", None)[0].rows
+    assert rows[2][3].value > rows[0][3].value and (tmp_path / "choosing.png").exists()
+    assert len(few.pool_sizes(tmp_path, None)[0].rows) == 6

@@ -72,7 +72,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_reference_has_every_option_and_parameter(taxotext):
-    commands = ("train", "predict", "evaluate", "explain", "inspect")
+    commands = ("train", "predict", "choose", "evaluate", "explain", "inspect")
     helps = "".join(taxotext(command, "--help").out for command in commands)
     methods = RECIPES | POLICIES
     names = {*re.findall(r"--[a-z][a-z-]+", helps), *methods, *GENERAL} - {"--help"}
@@ -108,7 +108,7 @@ def test_the_new_stage_and_the_new_learner_work_from_the_command_line(tmp_path):
     for file, opening, added in [
         ("learners/__init__.py", "Method[Learner]] = {\n", learner_line),
         ("scorers/__init__.py", "SCORERS = {\n", scorer_line),
-        ("recipes.py", "prior=priors.ENCODER),\n", stage_line),
+        ("recipes.py", 'of long texts",\n        ),\n', stage_line),
     ]:
         (package / file).write_text((package / file).read_text().replace(opening, opening + added))
 

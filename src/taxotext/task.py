@@ -1,5 +1,6 @@
 """The training problem: the graph that classifiers sit on, and each node's positives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -39,6 +40,7 @@ class Task:
     multilabel: bool
     roles: np.ndarray  # each document's `Role`
     sample_weight: np.ndarray | None = None  # positive, shape (n_documents,); None means all 1
+    to_come: Sequence[str] = ()  # some rows of a pool, which show its language
 
     @classmethod
     def build(

@@ -120,6 +120,13 @@ def test_an_english_taxonomy_sorts_any_language_from_a_file_that_stands_alone(
     assert (tmp_path / "m").stat().st_size < 140e6
 
 
+def test_a_pool_too_small_to_learn_from_still_shows_its_language(multilingual):
+    model = HierarchicalClassifier(Taxonomy.from_paths(["Alarm", "Weather"])).fit(
+        [], [], pool=TEXTS
+    )
+    assert model.model_.encoder.name == MULTILINGUAL.name
+
+
 def test_five_russian_examples_a_class(multilingual, caplog):
     caplog.set_level("INFO", "taxotext")
     train, test, _ = corpus("massive-ru-5")

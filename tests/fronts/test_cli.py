@@ -132,6 +132,7 @@ def test_evaluate_writes_categories_disagreements_and_a_page(taxotext, trained, 
         )
     files = ["--categories", "c.csv", "--disagreements", "d.csv", "--report", "r.html"]
     printed = taxotext("evaluate", "m.taxo", "test.csv", *files)
+    assert "m.taxo on 32 rows" in printed.out and "The pairs most confused" in printed.out
     for part in (
         "Scores on 32 test",
         "hierarchical F1",
@@ -139,7 +140,7 @@ def test_evaluate_writes_categories_disagreements_and_a_page(taxotext, trained, 
         "coverage",
         "Worst confusions",
     ):
-        assert part in printed.out
+        assert part in (tmp_path / "r.html").read_text()
     assert "Left out 1 row" in printed.err
     assert "does not know 1 label" in printed.err
     surest = pd.read_csv("d.csv").iloc[0]
@@ -151,7 +152,7 @@ def test_evaluate_writes_categories_disagreements_and_a_page(taxotext, trained, 
     assert pd.read_csv("c.csv").set_index("category").training_documents["Arts"] == 40
     page = (tmp_path / "r.html").read_text()
     assert "&lt;b Polo" in page
-    assert page.count("<details") == page.count("</details>") == 3
+    assert page.count("<details") == page.count("</details>") == 1
 
 
 def test_inspect_and_explain(taxotext, trained):

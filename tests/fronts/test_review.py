@@ -86,8 +86,8 @@ def test_the_workbook_offers_every_category_with_its_name(first_week):
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:J7")
     assert [cell.value for cell in sheet[1]][5:8] == ["names", "correction", "suggestion_1"]
     (rule,) = sheet.data_validations.dataValidation
-    assert (str(rule.sqref), rule.formula1) == ("G2:G7", f"{choices.title}!$A$1:$A$5")
-    assert [cell.value for cell in choices["A"]][:3] == ["ok", "0101: Refunds", "0102: Invoices"]
+    assert (str(rule.sqref), rule.formula1) == ("G2:G7", f"{choices.title}!$A$1:$A$7")
+    assert [cell.value for cell in choices["A"]][:4] == ["ok", "none", "skip", "0101: Refunds"]
 
 
 @pytest.mark.parametrize("saved_as", [None, "xlsx", "ods", "csv"])

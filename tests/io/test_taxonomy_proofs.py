@@ -205,3 +205,14 @@ def test_a_label_may_be_a_uri_or_an_id_with_its_name(tmp_path, labels):
     model = HierarchicalClassifier(tmp_path / "t.ttl", learner="svm").fit(["dig", "play"], labels)
     model.save(tmp_path / "m")
     assert load(tmp_path / "m").score(["dig", "play"], labels) == 1
+
+
+def test_hundreds_of_odd_entries_print_nothing(tmp_path, caplog):
+    lines = ["@prefix s: <http://www.w3.org/2004/02/skos/core#> ."]
+    date = "http://www.w3.org/2001/XMLSchema#date"
+    lines += [
+        f'<http://e.org/c {n}> a s:Concept; s:prefLabel "N{n}"; s:note "x"^^<{date}> .'
+        for n in range(300)
+    ]
+    (tmp_path / "t.ttl").write_text("\n".join(lines))
+    assert Taxonomy.read(tmp_path / "t.ttl").size == 301 and not caplog.records

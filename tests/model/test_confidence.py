@@ -70,7 +70,7 @@ def test_a_least_confidence_backs_off_to_an_ancestor_or_to_none():
 
 
 def test_an_explanation_adds_up_and_uses_the_writers_words(model):
-    text = "The Guitars and GUITAR melody, with a camera"
+    text = "The Guitarists and GUITAR melody, with a camera"
     [decision] = model.explain(text).decisions
     assert (decision.label, decision.confidence) == model.predict_top_k([text], 1)[0][0]
     for step in decision.steps:

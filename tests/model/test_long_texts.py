@@ -5,7 +5,7 @@ import pytest
 import tiny_encoder
 from hypothesis import given
 from hypothesis import strategies as st
-from made_up import FILLER, texts
+from made_up import texts
 from tiny_encoder import SYNONYMS
 from untidy import NOTICE
 
@@ -21,7 +21,7 @@ def tiny(tmp_path_factory):
 
 
 def padding(words):
-    return " ".join(RANDOM.choice(FILLER, words))
+    return " ".join(map(str, RANDOM.integers(1000, 9999, words)))
 
 
 @given(st.text("ab é日\n", min_size=1, max_size=9), st.integers(1, 3000))
@@ -55,5 +55,5 @@ def test_what_comes_after_the_first_window_is_read(tiny, tmp_path, long_examples
     HierarchicalClassifier(encoder=tiny).fit(documents, labels).save(tmp_path / "m")
     model = load(tmp_path / "m")
     assert ("windows" in model.model_.scorers) == long_examples
-    found = model.predict([padding(200) + f" {word}" * 30 for word in SYNONYMS.values()])
+    found = model.predict([padding(200) + f" {word}" * 8 for word in SYNONYMS.values()])
     assert list(found) == list(SYNONYMS)

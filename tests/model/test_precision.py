@@ -24,7 +24,7 @@ def test_the_threshold_is_the_lowest_whose_wilson_bound_has_the_precision(seed, 
 
     def supports(level):
         sure = right[confidences >= level]
-        interval = binomtest(sure.sum(), len(sure)).proportion_ci(2 * norm.cdf(1) - 1, "wilson")
+        interval = binomtest(sure.sum(), len(sure)).proportion_ci(2 * norm.cdf(1.5) - 1, "wilson")
         return len(sure) >= 25 and interval.low >= precision
 
     curve = PrecisionCurve.of(confidences, right, np.ones(size))
@@ -74,3 +74,13 @@ def test_train_and_inspect_say_what_to_expect(taxotext, project, tmp_path):
     said = taxotext("train", project / "examples/tickets.csv", "-o", tmp_path / "m.taxo").err
     [line] = [line for line in said.splitlines() if line.startswith("Expect an accuracy")]
     assert line in taxotext("inspect", tmp_path / "m.taxo").out
+
+
+def test_validation_on_hard_rows_still_accepts_a_pools_easy_ones():
+    random = np.random.default_rng(0)
+    hard, pool = random.uniform(0.1, 0.87, 2000), random.beta(3, 0.6, 2000)
+    curve = PrecisionCurve.of(hard, random.random(2000) < hard - 0.08, np.ones(2000))
+    assert not curve.supports(0.9)
+    forecast = curve.for_rows(pool, np.ones(2000))
+    assert forecast.coverage(0.9) == np.mean(pool >= forecast.threshold(0.9)) > 0.5
+    assert 1 - np.mean(1.5 * (1 - pool[pool >= forecast.threshold(0.9)])) >= 0.9

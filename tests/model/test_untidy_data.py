@@ -1,6 +1,7 @@
 """The default on users' data: tiny, skewed, mislabelled, repeated, or beside the point."""
 
 import csv
+import json
 import re
 
 import numpy as np
@@ -120,11 +121,12 @@ def test_near_duplicates_flatter_neither_the_holdout_nor_the_confidence(taxotext
             lines = [(f"Ticket {7 * at}: {text}", label[0][0]) for at, (text, label) in rows]
             csv.writer(file).writerows([("text", "label"), *lines])
     model = tmp_path / "model"
-    printed = taxotext("train", tmp_path / "train.csv", "-o", model, "--holdout", 0.3).out
+    printed, said = taxotext("train", tmp_path / "train.csv", "-o", model, "--holdout", 0.3)
     held_out = float(re.search(r"accuracy +([\d.]+)", printed)[1])
-    printed = taxotext("evaluate", model, tmp_path / "new.csv").out
-    assert held_out == pytest.approx(float(re.search(r"accuracy +([\d.]+)", printed)[1]), abs=0.09)
-    assert float(re.search(r"calibration error +([\d.]+)", printed)[1]) < 0.06
+    scored = json.loads(taxotext("evaluate", model, tmp_path / "new.csv", "--json").out)
+    assert held_out == pytest.approx(scored["accuracy"], abs=0.09)
+    assert scored["calibration_error"] < 0.06
+    assert "100% of the rows repeat others" in said
 
 
 @pytest.mark.parametrize(
@@ -187,4 +189,5 @@ def test_a_missing_text_is_never_accepted(tmp_path):
     model = HierarchicalClassifier(encoder=tiny_encoder.write(tmp_path / "tiny"))
     model.fit([documents[at] for at in rows], [labels[at] for at in rows])
     missing = [None, float("nan"), "", " "]
-    assert model.decide([documents[0], *missing], 0.8).accepted.tolist() == [True] + [False] * 4
+    clear = "guitar melody concert album singer"
+    assert model.decide([clear, *missing, "🙂"], 0.8).accepted.tolist() == [True] + [False] * 5

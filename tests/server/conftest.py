@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from browsing import chromium
 from serving import serving
 
 TOPICS = {
@@ -31,3 +32,9 @@ def model(tmp_path_factory):
 def server(model):
     with serving(model) as client:
         yield client
+
+
+@pytest.fixture
+def browser(tmp_path):
+    with chromium(tmp_path) as opened:
+        yield opened

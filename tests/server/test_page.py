@@ -1,51 +1,105 @@
-"""The page, typed into in Chromium, which is driven by the WebDriver protocol."""
+"""The server's page and a model's report, in Chromium."""
 
-import base64
-import os
+import shutil
 
+import numpy as np
 import pytest
-from runs import program
-from serving import listening, until
+from browsing import ENTER
+from made_up import texts
+from serving import serving, until
+from sklearn.metrics import precision_score
+
+from taxotext import HierarchicalClassifier, Taxonomy
+from taxotext.dataset import Dataset
+from taxotext.evaluation.result import run_test
+from taxotext.evaluation.scores import by_size
+from taxotext.io.tables.writing import write_records
+from taxotext.model.predictor import Predictor
 
 pytestmark = pytest.mark.xdist_group("server")
 
 
+def classify(browser, text):
+    browser.run("document.querySelector('textarea').value = arguments[0]", text)
+    browser.run("document.querySelector('#answer').replaceChildren()")
+    browser.press(ENTER)
+    return until(lambda: browser.shown("#answer")[0])
+
+
+def test_a_text_shows_its_answer_next_guesses_trust_and_words(server, browser, tmp_path):
+    text = "quantum lasre photon <b>guitar</b>"
+    browser.open(server.url)
+    assert "Very likely right" in classify(browser, "quantum laser photon")
+    classify(browser, text)
+    expected = server.post("/predict", json={"texts": [text], "top_k": 5}).json()["predictions"][0]
+    assert browser.shown(".card b") == [label.split(" > ")[1] for label in expected["labels"]]
+    assert browser.shown(".card .note")[0] == "in Science"
+    assert "quantum" in str(browser.shown(".for")) and "guitar" in str(browser.shown(".against"))
+    assert 'Read "lasre" as "laser".' in browser.shown(".note")
+    assert "model.taxo" in until(lambda: browser.shown("#model")[0])
+    browser.check(tmp_path / "try")
+    for nothing in ("", "🙂🙂"):
+        assert classify(browser, nothing) == "Nothing here that the model knows."
+    busy = "document.querySelector('form').requestSubmit(); return window.answer.ariaBusy"
+    assert browser.run(busy) == "true" and browser.messages() == []
+
+
 @pytest.fixture
-def browser(tmp_path):
-    flags = ["--headless", "--disable-gpu", "--disable-background-networking", "--disable-quic"]
-    flags += ["--disable-component-update", "--window-size=1000,700", "--no-proxy-server"]
-    flags += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    flags += ["--no-sandbox"] * (os.geteuid() == 0)
-    wanted = {"goog:chromeOptions": {"binary": program("chromium"), "args": flags}}
-    command = [program("chromedriver"), "--port=0"]
-    with listening(command, tmp_path / "driver.log", r"successfully on port (\d+)") as driver:
-        started = driver.post("/session", json={"capabilities": {"alwaysMatch": wanted}})
-        session = f"/session/{started.json()['value']['sessionId']}"
+def coded(tmp_path):
+    """A model whose labels are codes, and a test set for it."""
 
-        def call(path, **body):
-            answer = driver.request("POST" if body else "GET", session + path, json=body or None)
-            assert answer.ok, answer.text
-            return answer.json()["value"]
+    def rows(count, seed):
+        documents, labels = texts(count, seed, noise=0.5)
+        return documents, [str(11 + at % 6) for at in range(len(labels))]
 
-        yield call
-        driver.delete(session)
+    names = ["Music", "Film", "<i>Physics", "Biology", "Tennis", "Football"]
+    titles = {str(code): name for code, name in enumerate(names, 11)} | {"1": "Topics"}
+    taxonomy = Taxonomy.from_edges([("", "1"), *(("1", code) for code in list(titles)[:6])], titles)
+    HierarchicalClassifier(taxonomy).fit(*rows(600, 0)).save(tmp_path / "coded.taxo")
+    test = [{"text": f"<u>{text}", "label": y} for text, y in zip(*rows(300, 1), strict=True)]
+    write_records(tmp_path / "test.csv", test)
+    return tmp_path / "coded.taxo"
 
 
-def test_a_typed_text_shows_its_path_confidence_and_words(server, browser, tmp_path):
-    def shown(selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)"
-        return browser("/execute/sync", script=script, args=[selector])
+def test_the_page_names_codes_and_follows_the_models_file(coded, model, browser):
+    with serving(coded) as server:
+        browser.open(server.url)
+        classify(browser, "guitar melody concert")
+        assert browser.shown(".card > span")[0] == "Music 11in Topics"
+        coded.write_bytes(b"damaged")
+        assert "cannot be loaded" in until(lambda: "".join(browser.shown("#problem")))
+        shutil.copy(model, coded)
+        until(
+            lambda: "1,200 examples" in browser.shown("#model")[0] and not browser.shown("#problem")
+        )
+        until(lambda: browser.shown(".card .note")[0] == "in Arts")
 
-    text = "quantum laser <b>guitar</b>"
-    browser("/url", url=server.url)
-    (box,) = browser("/element", using="css selector", value="textarea").values()
-    browser(f"/element/{box}/value", text=text + "\ue007")  # Enter
-    expected = server.post("/predict", json={"texts": [text]}).json()["predictions"][0]
-    assert until(lambda: shown("h2")) == expected["labels"]
-    (tmp_path / "page.png").write_bytes(base64.b64decode(browser("/screenshot")))
-    assert shown("td b") == ["Science", "<i &amp; Physics"]
-    assert f"{expected['confidences'][0]:.1%}" in shown("section > .note")[0]
-    assert "quantum" in str(shown(".for")) and "guitar" in str(shown(".against"))
-    assert "model.taxo" in until(lambda: shown("#model")[0])
-    # Anything from outside would be refused by the page's policy, with a message here.
-    assert browser("/se/log", type="browser") == []
+
+def test_evaluate_leads_with_plain_figures_and_its_table_is_searched_and_sorted(
+    taxotext, coded, browser, tmp_path
+):
+    page = tmp_path / "report.html"
+    said = taxotext("evaluate", coded, tmp_path / "test.csv", "--report", page).out
+    assert said.startswith("coded.taxo on 300 rows of test.csv") and "nDCG" not in said
+    assert "11: Music" in said and "<u>" in said and "would accept without review" in said
+    browser.open(page.as_uri())
+    assert len(browser.shown(".headline li")) == 4 and "nDCG@5" not in browser.shown("td")
+    assert "Level 2" in browser.shown("svg text") and not browser.shown("u, td i")
+    browser.check(tmp_path / "report")
+    browser.click("#categories th:nth-child(6) button")
+    errors = list(map(int, browser.shown("#categories td:nth-child(6)")))
+    assert errors == sorted(errors) and len(set(errors)) > 2
+    browser.click("#search")
+    browser.press("phys")
+    assert browser.shown("#categories td:first-child") == ["<i>Physics"]
+    assert browser.messages() == []
+
+
+def test_precision_by_size_counts_the_categories_that_are_only_predicted():
+    model = HierarchicalClassifier().fit(*texts(120, noise=0.5))
+    documents, labels = (each[::2] for each in texts(240, 1, noise=0.6))  # three of six topics
+    test = Dataset(documents, [(tuple(label.split(" > ")),) for label in labels])
+    [found] = by_size(run_test(Predictor(model.model_), [test], 1)).values()
+    for mean in ("micro", "macro"):
+        expected = precision_score(labels, model.predict(documents), average=mean, zero_division=0)
+        assert np.isclose(found[f"{mean}_precision"], expected)

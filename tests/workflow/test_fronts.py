@@ -71,3 +71,17 @@ def test_the_three_fronts_make_the_same_model(folder, corpus, recipe, taxotext, 
     assert all(np.array_equal(ours[name], theirs[name]) for name in ours.keys() - {"facts"})
     assert load("python").model_.settings == load(cell).model_.settings
     assert all(load(cell).predict_top_k(["", "xq zzkj", *texts(9, seed=2)[0]], None))
+
+
+def test_they_learn_alike_from_a_pool_also_in_shards(tmp_path, taxotext, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, count, seed in (("few.csv", 30, 0), ("pool.csv", 300, 1), ("test.csv", 12, 2)):
+        write_csv(tmp_path / name, count, seed)
+    corpus = {"format": "table", "train": "few.csv", "test": "test.csv", "pool": "pool.csv"}
+    workflow = Workflow(tmp_path, datasets=["mine"], corpora={"mine": corpus}, shards=2)
+    workflow.run("results/mine/auto/model.taxo", "results/mine/treenb/siblings/metrics.json")
+    assert "Learned from" in taxotext("train", "few.csv", "--pool", "pool.csv", "-o", "cli").err
+    HierarchicalClassifier().fit(*texts(30), pool=texts(300, 1)[0]).save("python")
+    ours = load_file("cli")
+    for other in map(load_file, ("python", "results/mine/auto/model.taxo")):
+        assert all(np.array_equal(ours[name], other[name]) for name in ours.keys() - {"facts"})

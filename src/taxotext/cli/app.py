@@ -15,6 +15,7 @@ from taxotext.cli.options import (
     Map,
     ModelFile,
     Pool,
+    Port,
     Sheet,
     TaxonomyLayout,
     Text,
@@ -165,7 +166,9 @@ def evaluate(
     outputs = [report, categories, disagreements]
     loaded, layout = open_model(model, data, outputs, text, label, encoding, format, sheet)
     threads = threads or available_cores()
-    command.run(loaded, data, layout, json, report, categories, disagreements, map, threads)
+    command.run(
+        loaded, model.name, data, layout, json, report, categories, disagreements, map, threads
+    )
 
 
 @app.command()
@@ -287,12 +290,43 @@ def inspect(
 def serve(
     model: ModelFile,
     host: Annotated[str, option(value="ADDRESS", help="Where to listen.")] = "127.0.0.1",
-    port: Annotated[int, option(value="N", min=0, max=65535, help="0 takes a free one.")] = 8000,
+    port: Port = 8000,
 ) -> None:
     """Answer over HTTP, with a page for trying a text."""
     from taxotext.cli import serve as command
 
     command.run(model, host, port)
+
+
+@app.command("label")
+def label_texts(
+    pool: Pool,
+    output: Annotated[
+        Path,
+        option(
+            "--output", "-o", value="LABELS.csv", help="The table of labels, new or to go on with."
+        ),
+    ],
+    taxonomy: Annotated[
+        Path | None, option(value="FILE", help="By default the labels of --data make it.")
+    ] = None,
+    data: Annotated[
+        list[Path] | None, option(value="FILE", help="Labels that you have; may be repeated.")
+    ] = None,
+    several: Annotated[
+        bool, typer.Option("--several", help="Allow several labels, although no row has them yet.")
+    ] = False,
+    encoder: Annotated[str, option(value="NAME", help="As for train.")] = "auto",
+    text: Text = None,
+    label: Label = None,
+    port: Port = 8000,
+) -> None:
+    """Label texts on a page, while a model learns and chooses the next ones."""
+    from taxotext.cli import serve as command
+    from taxotext.io.source import Layout
+
+    layout = Layout(tuple(text or Layout.text), tuple(label or Layout.label))
+    command.label(pool, output, taxonomy, data or [], layout, several, encoder, port)
 
 
 @app.command()

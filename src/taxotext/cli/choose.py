@@ -20,10 +20,12 @@ def run(model: Model, pool: Path, layout: Layout, count: int, output: Path, thre
     kind, columns, sizes = output_format(output, "csv"), dict[str, None](), []
 
     def blocks() -> Iterator[tuple[Documents, list[Record]]]:
-        for block in read_blocks(pool, layout, labelled=False, threads=threads):
-            columns.update(dict.fromkeys(block.columns))
-            sizes.append(len(block.records))
-            yield block.dataset.documents, block.records
+        with progress("Reading") as advance:
+            for block in read_blocks(pool, layout, labelled=False, threads=threads):
+                columns.update(dict.fromkeys(block.columns))
+                sizes.append(len(block.records))
+                yield block.dataset.documents, block.records
+                advance(sizes[-1])
 
     with progress("Choosing", total=1) as advance:
         chosen = choose(model, blocks(), count, threads, advance)

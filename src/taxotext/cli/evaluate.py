@@ -9,8 +9,8 @@ import numpy as np
 from taxotext.cli.console import counted, progress, say, show
 from taxotext.dataset import Dataset
 from taxotext.errors import InputError
+from taxotext.evaluation.advice import advise
 from taxotext.evaluation.errors import disagreements
-from taxotext.evaluation.report import evaluation_tables
 from taxotext.evaluation.result import EvaluationResult, run_test
 from taxotext.evaluation.scores import by_category, scores
 from taxotext.io.source import Layout, read_blocks
@@ -28,6 +28,7 @@ _NAMES = ["label_name", "predicted_name"]
 
 def run(
     model: Model,
+    name: str,
     data: Path,
     layout: Layout,
     as_json: bool,
@@ -41,6 +42,7 @@ def run(
         output_format(path)  # a wrong ending is refused before the work
     excerpts: list[tuple[str, str]] = []
 
+    longest = _EXCERPT if disagreements_file else 100
     read, seen, predictor = 0, 0, Predictor(model)
     notes: dict[str, None] = {}
 
@@ -51,10 +53,10 @@ def run(
                 test = relabelled(block.dataset, model, map_file)
                 read, seen = read + len(test), seen + predictor.count_trained_on(test.documents)
                 notes.update(dict.fromkeys(test.notes))
-                if disagreements_file:
+                if disagreements_file or report or not as_json:
                     texts = test.documents if isinstance(test.documents, list) else [""] * len(test)
                     excerpts.extend(
-                        (test.where(row), text[:_EXCERPT]) for row, text in enumerate(texts)
+                        (test.where(row), text[:longest]) for row, text in enumerate(texts)
                     )
                 yield test
                 advance(len(test))
@@ -81,20 +83,22 @@ def run(
             f"The model does not know {counted(len(unknown), 'label')}, such as {example!r}. "
             "They count as misses."
         )
-    tables = evaluation_tables(model, result) if report or not as_json else []
-    if as_json:
-        show(json.dumps(scores(result), indent=2))
+    title = f"{name} on {counted(result.size, 'row')} of {data.name}"
+    advice = advise(title, model, result, excerpts) if report or not as_json else None
+    if advice and not as_json:
+        show(advice.text())
+        show("\n--json has every score, and --report PAGE.html every category.")
     else:
-        show("\n\n".join(table.text() for table in tables))
+        show(json.dumps(scores(result), indent=2))
     if categories_file:
         write_records(categories_file, by_category(result, model.documents_under))
     if disagreements_file:
         columns = _DISAGREEMENTS + _NAMES * model.style.hides_names(model.taxonomy)
         write_records(disagreements_file, _disagreeing(model, result, excerpts), columns)
-    if report:
+    if report and advice:
         from taxotext.evaluation.pages import write_evaluation_page
 
-        write_evaluation_page(report, data.name, model, result, tables)
+        write_evaluation_page(report, advice, model, result)
 
 
 def _disagreeing(

@@ -57,6 +57,7 @@ Header = Annotated[
         "--header/--no-header", help="Whether a taxonomy's first row is a header or a title."
     ),
 ]
+Port = Annotated[int, option(value="N", min=0, max=65535, help="0 takes a free one.")]
 Sheet = Annotated[str | None, option(value="NAME", help="The sheet of a workbook to read.")]
 Threads = Annotated[
     int | None, option(value="N", min=1, max=1024, help="The default is one for each core.")

@@ -30,7 +30,7 @@ from taxotext.review.revision import revise
 from taxotext.review.splits import write_split_rows
 from taxotext.taxonomy import ROOT
 from taxotext.taxonomy.guesses import likely_slips, refuse_non_labels
-from taxotext.taxonomy.labels import NONE, SKIP, fold
+from taxotext.taxonomy.labels import fold
 from taxotext.training.data import TrainingData, usable
 from taxotext.training.fitting import fit
 from taxotext.training.pool import with_pool
@@ -76,7 +76,7 @@ def run(
         pool = read_pool(pool_file, layout, threads, advance) if pool_file else None
     known = taxonomy or (old.taxonomy if old and has_taxonomy else None)
     dataset, style = usable(read, known, LabelStyle.of(layout.syntax, keep_unlabelled))
-    notes = _what_was_read(read, dataset) if data or not corrections else []
+    notes = _what_was_read(read, dataset) if data else []
     del read
     revision = None
     if old or corrections or map_file:
@@ -104,7 +104,6 @@ def run(
 
     if holdout is not None:
         kept, held, _ = hold_out(dataset, holdout, seed, not isinstance(dataset.documents, list))
-        held = held[[{NONE, SKIP}.isdisjoint(dataset.labels[row]) for row in held.tolist()]]
         trial = Predictor(train("Training without the held-out share", dataset.take(kept)))
         show(summary_table(run_test(trial, [dataset.take(held)], threads), "held-out").text())
         notes.append(f"Scored {len(held):,} held-out documents, and then trained on all.")

@@ -122,7 +122,33 @@ class Encoder:
             return self._runtime
 
 
+class Remembering(Encoder):
+    """Encodes each text once, however many trainings have it."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        super().__init__(*encoder.__reduce__()[1])
+        self._known: dict[str, np.ndarray] = {}
+
+    def encode(
+        self,
+        texts: Sequence[str],
+        threads: int = 1,
+        progress: Callable[[int], None] = lambda count: None,
+    ) -> np.ndarray:
+        new = [text for text in texts if text not in self._known]
+        self._known.update(zip(new, super().encode(new, threads, progress), strict=True))
+        return np.array([self._known[text] for text in texts], np.float32).reshape(
+            -1, self.dimensions
+        )
+
+
 class Carried(str):
-    """The name of the encoder in a model, which stands for that very one when training again."""
+    """The name of an encoder, which stands for that very one when training again."""
 
     encoder: Encoder
+
+    @classmethod
+    def of(cls, encoder: Encoder) -> Carried:
+        name = cls(encoder.name)
+        name.encoder = encoder
+        return name

@@ -9,7 +9,7 @@ from taxotext.evaluation.scores import Counts, with_ancestors
 from taxotext.taxonomy import ROOT
 
 MOST_LEVELS = 6
-_LEAST_SHARE = 1 / 200  # of the height, so that a level has 400 boxes at most
+_LEAST_SHARE = 1 / 160  # of the height, so that each box has room for its name
 _POINTS = 200
 _SHADES = [(214, 96, 40), (247, 240, 214), (66, 146, 198)]  # for F1 of 0, 0.5 and 1
 

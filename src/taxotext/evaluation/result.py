@@ -15,6 +15,7 @@ from taxotext.model.conventions import LabelStyle
 from taxotext.model.predictor import Predictor
 from taxotext.taxonomy import ROOT, Labels, Taxonomy
 from taxotext.taxonomy.guesses import known_path
+from taxotext.taxonomy.labels import NONE, SKIP
 
 CUTOFFS = (1, 3, 5)  # the k of the scores of rankings
 _CLOSED_AT_ONCE = 1 << 15
@@ -31,9 +32,13 @@ class Truth(NamedTuple):
     def of(
         cls, taxonomy: Taxonomy, labels: Sequence[Labels], style: LabelStyle, multilabel: bool
     ) -> Truth:
-        """A document with no label is left out, unless the model can answer "no category"."""
+        """A document with no label is left out, unless the model can answer "no category".
+
+        So is one that was marked `none` or `skip`.
+        """
         everyone = style.keep_unlabelled and multilabel
-        rows = np.flatnonzero([everyone or bool(row) for row in labels])
+        undecided = {(NONE,), (SKIP,)} | (set() if everyone else {()})
+        rows = np.flatnonzero([row not in undecided for row in labels])
         if not len(rows):
             raise InputError("No test document has a label. Check the labels, or use predict.")
         by_name = style.given_taxonomy

@@ -122,11 +122,11 @@ def _further_scores(result: EvaluationResult) -> dict[str, float]:
 
 
 def by_size(result: EvaluationResult) -> dict[str, dict[str, float]]:
-    """Return the scores of the test set's labels, grouped by their training documents."""
+    """Return the scores of the categories that occur, grouped by their training documents."""
     if result.sizes is None:
         return {}
     counts = Counts.of(result.truth, result.predicted)
-    present = np.flatnonzero(counts.true)
+    present = occurring(counts)
     groups = np.digitize(result.sizes[present], list(_SIZES.values())) - 1
     return {
         name: {"categories": len(members)} | counts.only(members).averages()

@@ -46,8 +46,8 @@ class Batch:
 
     @cached_property
     def blank(self) -> np.ndarray:
-        """Whether each document is an empty text, or only spaces."""
-        blank = [not text or text.isspace() for text in self.texts]
+        """Whether each document is a text with no letter or digit."""
+        blank = [not any(map(str.isalnum, text)) for text in self.texts]
         return np.array(blank, bool) if blank else np.zeros(self.size, bool)
 
     def rows(self, scorer: str, compute: Callable[[list[str]], np.ndarray]) -> np.ndarray:

@@ -57,9 +57,7 @@ class Model:
             return dict(self.settings)
         from taxotext.encoders.encoder import Carried
 
-        name = Carried(self.encoder.name)
-        name.encoder = self.encoder
-        return {**self.settings, "encoder": name}
+        return {**self.settings, "encoder": Carried.of(self.encoder)}
 
     @property
     def encoder(self) -> Encoder | None:

@@ -84,7 +84,8 @@ class Repeats(NamedTuple):
         is_exact, is_loose = self.keys[places] == [exact, ~loose]
         if not (is_exact.any() or is_loose.any()):
             return None
-        best = self.shares.indices.take(self.shares.indptr[places[1]], mode="clip")
+        starts = self.shares.indptr[places[1]]
+        best = np.append(self.shares.indices, -1)[starts]
         is_repeat = is_exact | (is_loose & (best == found.indices[found.indptr[:-1]]))
         rows = np.flatnonzero(is_repeat)
         places = np.where(is_exact, *places)[rows]
@@ -109,7 +110,7 @@ class Repeats(NamedTuple):
         doubts = stored.array("repeats.doubts", np.float32, length=len(keys))
         check_ragged(indptr, leaves, len(is_leaf), "repeats")
         check_finite(np.append(shares, doubts), "repeats")
-        if not (len(keys) and len(leaves) and is_leaf[leaves].all()):
+        if not (len(keys) and is_leaf[leaves].all()):
             raise InputError("Its repeated texts are malformed.")
         return cls(keys, CSR(indptr, leaves, shares), doubts)
 

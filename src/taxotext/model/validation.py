@@ -9,13 +9,14 @@ from taxotext._kernels.csr import CSR, check_finite
 from taxotext.array_file import Stored
 from taxotext.errors import InputError
 
-_MARGIN = 1.0  # standard errors
-_LEAST_DOCUMENTS = 25
+_MARGIN = 1.5  # standard errors
+LEAST_DOCUMENTS = 25
 # However easy validation was, an answer this unsure is mostly to a text unlike any in it.
 LEAST_CONFIDENCE = 0.4
 _LEAST_ODDS_RATIO = 10.0  # of an accepted answer, to its category's share of the training rows
 _LEAST_DOUBT_RATIO = 0.25  # validation says little about rows that are far surer than its own
-USUAL_PRECISIONS = (0.9, 0.95)
+_MUCH_SURER = 1.25  # times as many of the rows to come as of the held-out ones reach the floor
+_USUAL_PRECISIONS = (0.9, 0.95)
 
 
 def floor(precision: float) -> float:
@@ -80,17 +81,27 @@ class PrecisionCurve(NamedTuple):
     def supports(self, precision: float) -> bool:
         return bool(self._supporting(precision).any())
 
-    def _for_rows(self, precisions: np.ndarray) -> np.ndarray:
-        """Return held-out documents' `precisions`, with errors scaled to the rows' doubt."""
+    def _for_rows(
+        self, precisions: np.ndarray, places: np.ndarray | slice = np.s_[:]
+    ) -> np.ndarray:
+        """Return the rows' precision at each threshold, from held-out `precisions` at `places`.
+
+        The share of errors is scaled by the rows' mean doubt over that of the held-out documents.
+        """
         own = self._like_its_documents(*self[:3])
         with np.errstate(invalid="ignore"):
-            ratio = np.nan_to_num(self.doubt / self.rows / (own.doubt / own.rows), nan=1)
-        return (1 - (1 - precisions) * ratio.clip(_LEAST_DOUBT_RATIO)).clip(0)
+            ratio = np.nan_to_num(self.doubt / self.rows / (own.doubt / own.rows)[places], nan=1)
+        return (1 - (1 - precisions[places]) * ratio.clip(_LEAST_DOUBT_RATIO)).clip(0)
 
     def _supporting(self, precision: float) -> np.ndarray:
         """Return whether each threshold has the precision, by Wilson's lower bound."""
-        judged = (self.documents >= _LEAST_DOCUMENTS) & (self.thresholds >= floor(precision))
-        return judged & (self._for_rows(wilson(self.right, self.documents, -_MARGIN)) >= precision)
+        allowed, places = self.thresholds >= floor(precision), np.arange(len(self.thresholds))
+        lowest = max(int(allowed.sum()) - 1, 0)
+        # Rows from review are seldom confident, so higher thresholds would have too few of them.
+        if self.rows[lowest] > _MUCH_SURER * self.documents[lowest] / self.documents[-1]:
+            places[:] = lowest
+        bounds = self._for_rows(wilson(self.right, self.documents, -_MARGIN), places)
+        return allowed & (self.documents[places] >= LEAST_DOCUMENTS) & (bounds >= precision)
 
     def _place(self, precision: float) -> int:
         if not (isinstance(precision, Real) and 0 < precision < 1):
@@ -107,7 +118,7 @@ class PrecisionCurve(NamedTuple):
 
     def describe(self) -> list[str]:
         """Return sentences on the accuracy and the coverage to expect."""
-        if self.size < _LEAST_DOCUMENTS:
+        if self.size < LEAST_DOCUMENTS:
             return ["There are too few examples to say what accuracy to expect."]
         low, high = (
             self._for_rows(wilson(self.right, self.documents, z))[-1] for z in (-1.96, 1.96)
@@ -116,7 +127,7 @@ class PrecisionCurve(NamedTuple):
             f"Expect an accuracy of {low:.1%} to {high:.1%} on texts like these, going by "
             f"validation on {self.size:,} documents."
         ]
-        for precision in USUAL_PRECISIONS:
+        for precision in _USUAL_PRECISIONS:
             if not self.supports(precision):
                 return [*lines, f"The data cannot support a precision of {precision}."]
             lines.append(

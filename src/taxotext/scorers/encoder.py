@@ -33,6 +33,7 @@ from taxotext.scorers.base import (
 )
 from taxotext.scorers.softmax import fit_softmax, whitening
 from taxotext.task import Role, Task
+from taxotext.taxonomy import Taxonomy
 from taxotext.threads import spans, thread_map
 
 # Each is a dot product with one vector of the leaf's. The first three are of whitened vectors.
@@ -79,8 +80,17 @@ class EncoderScorer(Scorer):
 
     @classmethod
     def preparation(cls, documents: Documents, task: Task, recipe: Recipe) -> Prepare:
-        encoder = _encoder_for(documents, task, recipe, logging.getLogger("taxotext"))
+        wanted = recipe.values[ENCODER]
+        if not isinstance(documents, list):
+            if wanted.lower() == BY_VALIDATION:
+                raise Unusable
+            raise InputError(
+                "An encoder reads text, and these are numbered features. Leave it out."
+            )
         windows = Windows.fit(texts := _examples(documents, task))
+        encoder = encoder_for(
+            wanted, _with_to_come(texts, task), task.taxonomy, logging.getLogger("taxotext")
+        )
         return partial(
             embedded, encoder, replace(windows, most=1) if windows.are_long(texts) else windows
         )
@@ -223,7 +233,8 @@ class WindowsScorer(EncoderScorer):
         windows = Windows.fit(texts := _examples(documents, task))
         if not windows.are_long(texts):
             raise Unusable
-        return partial(embedded, _encoder_for(documents, task, recipe), windows)
+        encoder = encoder_for(recipe.values[ENCODER], _with_to_come(texts, task), task.taxonomy)
+        return partial(embedded, encoder, windows)
 
 
 def _examples(documents: Documents, task: Task) -> list[str]:
@@ -231,26 +242,26 @@ def _examples(documents: Documents, task: Task) -> list[str]:
     return list(compress(documents, (task.roles != Role.CATEGORY_TEXT).tolist()))
 
 
-def _encoder_for(
-    documents: Documents, task: Task, recipe: Recipe, log: logging.Logger | None = None
+def _with_to_come(texts: list[str], task: Task) -> list[str]:
+    """Return a pool's texts, if any, with at most as many of the training set's."""
+    return (
+        [*task.to_come, *texts[:: len(texts) // len(task.to_come) + 1]] if task.to_come else texts
+    )
+
+
+def encoder_for(
+    wanted: str, texts: list[str], taxonomy: Taxonomy, log: logging.Logger | None = None
 ) -> Encoder:
-    """Return the encoder that the recipe names, or else the one that suits the texts."""
+    """Return the `wanted` encoder or, for `auto`, the one that suits. May raise `Unusable`."""
     from taxotext.encoders import hub, sources
     from taxotext.encoders.choice import choose_encoder
     from taxotext.encoders.pinned import PINNED
 
-    if (wanted := recipe.values[ENCODER]).lower() != BY_VALIDATION:
-        if not isinstance(documents, list):
-            raise InputError(
-                "An encoder reads text, and these are numbered features. Leave it out."
-            )
+    if wanted.lower() != BY_VALIDATION:
         return sources.open_encoder(wanted)
-    if not isinstance(documents, list):
-        raise Unusable
     name: str | None = "english"
     try:
-        names = list(map(task.taxonomy.title, range(1, task.taxonomy.size)))
-        name, reason = choose_encoder(_examples(documents, task), names)
+        name, reason = choose_encoder(texts, list(map(taxonomy.title, range(1, taxonomy.size))))
         if log:
             log.info(f"Chose {f'the {name}' if name else 'no'} encoder, since {reason}.")
         if name:

@@ -4,28 +4,58 @@ import gc
 import logging
 import socket
 import threading
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import uvicorn
+from fastapi import FastAPI
 
 from taxotext.errors import InputError
 from taxotext.server.app import create_app
 from taxotext.server.guard import is_loopback
+from taxotext.server.label_app import create_label_app
+from taxotext.server.labelling import Labelling
 from taxotext.server.served import WatchedModel, log
 
 
 def serve(path: Path, host: str, port: int) -> None:
     """Answer requests until the process is stopped. Port 0 takes any free one."""
+    watched, stop = WatchedModel(path), threading.Event()
+    try:
+        _run(
+            partial(create_app, watched),
+            partial(watched.watch, stop),
+            f"Serving {path}",
+            host,
+            port,
+        )
+    finally:
+        stop.set()
+
+
+def serve_labelling(labelling: Labelling, port: int) -> None:
+    """Serve the page for labelling. It writes a file, so only this machine may reach it."""
+    app = partial(create_label_app, labelling)
+    _run(app, labelling.keep_learning, "Open the page", "127.0.0.1", port)
+
+
+def _run(
+    app: Callable[[str | None], FastAPI],
+    meanwhile: Callable[[], None],
+    doing: str,
+    host: str,
+    port: int,
+) -> None:
     log.setLevel(logging.INFO)
     # A short command puts off collecting garbage. A server collects often, but not its imports.
     gc.freeze()
     gc.set_threshold(2000)
-    watched = WatchedModel(path)
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         local = is_loopback(address)
         config = uvicorn.Config(
-            create_app(watched, host if local else None),
+            app(host if local else None),
             log_config=None,
             access_log=False,  # a URL may hold a text
             lifespan="off",
@@ -33,15 +63,11 @@ def serve(path: Path, host: str, port: int) -> None:
             timeout_graceful_shutdown=10,
         )
         config.load()
-        stop = threading.Event()
-        threading.Thread(target=watched.watch, args=[stop], daemon=True).start()
-        log.info("Serving %s at http://%s:%d", path, f"[{host}]" if ":" in host else host, port)
+        threading.Thread(target=meanwhile, daemon=True).start()
+        log.info("%s at http://%s:%d", doing, f"[{host}]" if ":" in host else host, port)
         if not local:
             log.warning("There is no password: whoever reaches this address can use the model.")
-        try:
-            uvicorn.Server(config).run([listener])
-        finally:
-            stop.set()
+        uvicorn.Server(config).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

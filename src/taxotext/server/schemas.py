@@ -27,12 +27,12 @@ Document = Annotated[Text, BeforeValidator(lambda value: "" if _is_missing(value
 Categories = Annotated[list[Text], Field(max_length=MAX_REQUEST_TEXTS)]
 
 
-class _Request(BaseModel):
+class Strict(BaseModel):
     # A misspelt option must not be passed over.
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 
-class PredictRequest(_Request):
+class PredictRequest(Strict):
     texts: list[Document] = Field(max_length=MAX_REQUEST_TEXTS)
     top_k: int | None = Field(None, ge=1, le=MAX_REQUEST_GUESSES, description="The best guesses.")
     min_confidence: float | None = Field(
@@ -45,7 +45,7 @@ class PredictRequest(_Request):
     exclude: Categories = Field([], description="Never answer within these categories.")
 
 
-class ExplainRequest(_Request):
+class ExplainRequest(Strict):
     text: Text
 
 

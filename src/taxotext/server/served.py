@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from taxotext.errors import InputError
+from taxotext.files import signature
 from taxotext.model.conventions import Spellings
 from taxotext.model.explanation import explain
 from taxotext.model.file import load_model
@@ -56,16 +57,16 @@ class WatchedModel:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._seen = self._signature()
+        self._seen = signature(path)
         self.current = ServedModel(path)
         self.stale = False  # the file is no longer the model that answers
 
     def refresh(self) -> None:
         """Load the file if it has changed. If that fails, keep the current model."""
         # Taken before reading, so that a file that is still being copied is read again.
-        if (signature := self._signature()) == self._seen:
+        if (current := signature(self.path)) == self._seen:
             return
-        self._seen = signature
+        self._seen = current
         try:
             self.current, self.stale = ServedModel(self.path), False
         except Exception as error:
@@ -77,10 +78,3 @@ class WatchedModel:
     def watch(self, stop: threading.Event) -> None:
         while not stop.wait(POLL_SECONDS):
             self.refresh()
-
-    def _signature(self) -> tuple[int, ...] | None:
-        try:
-            status = self.path.stat()
-        except OSError:
-            return None
-        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -93,6 +93,10 @@ class TrainingData:
     def n_examples(self) -> int:
         return int(np.count_nonzero(self.roles == Role.LABELLED))
 
+    def examples(self) -> TrainingData:
+        """Return the labelled rows alone."""
+        return self.take(np.arange(size)) if (size := self.n_examples) < len(self.roles) else self
+
     def with_rows(self, texts: list[str], role: Role, labels: sparse.csr_array) -> TrainingData:
         """Return the data with more texts at its end, each of weight 1."""
         assert isinstance(self.documents, list)
@@ -107,16 +111,14 @@ class TrainingData:
 
     def groups(self, threads: int) -> np.ndarray:
         """Return a number for each example, shared by duplicates and near-duplicates."""
-        if self.n_examples < len(self.roles):
-            return self.take(np.arange(self.n_examples)).groups(threads)
-        classes = equal_rows(CSR.from_scipy(self.labels.sorted_indices()))
-        return near_duplicate_groups(self.documents, classes, threads)
+        data = self.examples()
+        classes = equal_rows(CSR.from_scipy(data.labels.sorted_indices()))
+        return near_duplicate_groups(data.documents, classes, threads)
 
     def rows_for(self, recipe: Recipe) -> tuple[Documents, Task]:
         """Return the documents that the recipe learns from, and their task."""
-        data, size = self, self.n_examples
-        if not recipe.ranked and size < len(data.roles):  # it has no confidences to label a pool by
-            data = data.take(np.arange(size))
+        # Only a ranker has the confidences to label a pool by.
+        data, size = self if recipe.ranked else self.examples(), self.n_examples
         # Its settings and its prior suit rows that weigh about 1.
         if recipe.ranked and data.weights is not None:
             scaled = relative(data.weights[:size])
@@ -131,7 +133,7 @@ class TrainingData:
             )
         options = recipe.values["stop_leaves"], recipe.flat, recipe.values["search"]
         task = Task.build(data.taxonomy, data.labels, *options, data.roles)
-        return data.documents, replace(task, sample_weight=data.weights)
+        return data.documents, replace(task, sample_weight=data.weights, to_come=data.forecast)
 
     def _with_category_texts(self) -> TrainingData:
         """Return the data with a row for each leaf that is named in words, not only by a code."""

@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from taxotext.dataset import Documents, take
+from taxotext.dataset import take
 from taxotext.features.duplicates import text_keys
 from taxotext.features.lexicon import Lexicon
 from taxotext.model.model import Model
@@ -27,7 +27,8 @@ from taxotext.training.shards import gather
 from taxotext.training.stages import prepare_stages
 from taxotext.training.validation import Validation, beam, fit_scorers, validate, validation_folds
 
-_PREPARING_SHARE = 0.8  # of the time, where a stage prepares anything: for the progress bar
+_MANY_REPEATS = 0.1  # the share of rows from which the summary speaks of them
+_PREPARING_SHARE = 0.8  # of the time, where there is a pool or an encoder: for the progress bar
 
 
 def fit(
@@ -40,7 +41,8 @@ def fit(
     """Return the trained model. What it chooses on the way goes to the logger `taxotext`."""
     whole, prepared = training_set(data, recipe, cache, threads, progress)
     task, folds = whole.task, [] if cache.shards else validation_folds(whole)
-    share = (1 - _PREPARING_SHARE * any(prepared.values())) / (len(folds) + 1)
+    has_prepared = any(prepared.values()) or data.n_examples < len(data.roles)
+    share = (1 - _PREPARING_SHARE * has_prepared) / (len(folds) + 1)
     whole = replace(whole, progress=lambda done: progress(done * share))
     results: Iterable[list[Validation]] = (validate(whole, fold) for fold in folds)
     if cache.shards:
@@ -94,6 +96,11 @@ def _completed(model: Model, data: TrainingData, whole: TrainingSet, held: HeldO
         stands_for = np.ones(size) if data.stands_for is None else data.stands_for
         stands_for = stands_for if weights is None else stands_for * weights
         model = replace(model, validation=precision_curve(held, outcomes, stands_for))
+        if outcomes and (share := outcomes.is_repeat.mean()) >= _MANY_REPEATS:
+            logging.getLogger("taxotext").info(
+                f"{share:.0%} of the rows repeat others, and as many new rows are expected to. "
+                f"Of unseen texts, {np.average(held.right, None, held.evidence):.1%} were right."
+            )
     if recipe.ranked and len(data.forecast) >= LEAST_ROWS:
         curve, note = on_pool(model, data.forecast, whole.threads)
         logging.getLogger("taxotext").info(note)
@@ -112,28 +119,31 @@ def training_set(
     documents, task = data.rows_for(recipe)
     stages, groups = cache.stages, cache.groups
     features = cache.features or fit_features(documents, recipe, threads)
+    has_pool = Role.UNLABELLED in task.roles
+
+    def advance(done: float) -> None:
+        progress(done * _PREPARING_SHARE / (1 + has_pool))
+
     if stages is None:
-        stages = prepare_stages(
-            documents, task, recipe, threads, lambda done: progress(done * _PREPARING_SHARE)
-        )
+        stages = prepare_stages(documents, task, recipe, threads, advance)
     if groups is None:
         groups = data.groups(threads) if recipe.ranked else np.arange(len(task.examples))
     whole = assemble(recipe, documents, task, features, groups, stages, threads)
-    if Role.UNLABELLED in task.roles:
-        whole = _self_trained(whole, documents, stages)
+    if has_pool:
+        whole = _self_trained(whole, pseudo_labels(whole, advance), stages)
     return replace(whole, where=data.where, negatives=cache.negatives), stages
 
 
 def _self_trained(
-    data: TrainingSet, documents: Documents, stages: Mapping[str, Prepared | None]
+    data: TrainingSet, leaves: np.ndarray | None, stages: Mapping[str, Prepared | None]
 ) -> TrainingSet:
     """Return the training set with those of the pool's texts that get a pseudo-label, if any."""
-    task, recipe, leaves = data.task, data.recipe, pseudo_labels(data)
+    task, recipe = data.task, data.recipe
     if leaves is not None:
         task = task.with_pseudo_labels(leaves[-1])
         recipe = recipe if len(task.examples) >= LEAST_EXAMPLES else recipe.self_trained()
     rows = np.flatnonzero(task.roles != Role.UNLABELLED)
-    documents = take(documents, rows)
+    documents = take(data.batch.texts, rows)
     stages = {name: it and it._replace(rows=it.rows[rows]) for name, it in stages.items()}
     features = fit_features(documents, recipe, data.threads)
     data = assemble(recipe, documents, task.take(rows), features, data.groups, stages, data.threads)

@@ -15,7 +15,7 @@ from taxotext._kernels.csr import CSR
 from taxotext.features.neighbours import dense_vectors, nearest_neighbours
 from taxotext.model.ranking import largest_leaf
 from taxotext.recipes import ENCODER
-from taxotext.scorers.base import TrainingSet
+from taxotext.scorers.base import Progress, TrainingSet
 from taxotext.task import Role
 from taxotext.threads import spans, thread_map
 from taxotext.training.cascade import fit_cascade
@@ -38,7 +38,7 @@ LEAST_EXAMPLES = 100  # examples, for validation to judge the pool and correct t
 _FEW_A_LEAF = 10  # examples. With more, a pool seldom helps, so the confidences must improve too
 
 
-def pseudo_labels(data: TrainingSet) -> np.ndarray | None:
+def pseudo_labels(data: TrainingSet, progress: Progress) -> np.ndarray | None:
     """Return the leaves of the pool's texts, or None if learning from them would not help.
 
     The shape is (n_folds + 1, n_texts): a row for each fold, and then the model's. 0 is no label.
@@ -57,7 +57,10 @@ def pseudo_labels(data: TrainingSet) -> np.ndarray | None:
             "get the same label."
         )
         return None
-    by_fold = [fold._replace(pseudo_labels=label_pool(data, fold, pool, near)) for fold in folds]
+    by_fold = []
+    for fold in folds:
+        by_fold.append(fold._replace(pseudo_labels=label_pool(data, fold, pool, near)))
+        progress(1 / len(folds))
     basis = f"{agreement:.0%} of its similar texts get the same label"
     if len(task.examples) >= LEAST_EXAMPLES and folds:
         new, old = (

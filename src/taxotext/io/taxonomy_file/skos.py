@@ -1,6 +1,7 @@
 """A SKOS thesaurus in Turtle, N-Triples or RDF/XML. Nothing but the file itself is read."""
 
 import io
+import logging
 import re
 from collections import Counter, defaultdict
 from typing import Any
@@ -44,6 +45,8 @@ def _parsed(name: str, content: bytes | str) -> Any:
         if isinstance(content, bytes)
         else ("turtle", content.encode(errors="replace"))
     )
+    # It logs every odd date and URI, none of which is read.
+    logging.getLogger("rdflib.term").setLevel(logging.ERROR)
     try:
         return Graph().parse(io.BytesIO(data), format=kind, publicID="file:///")
     except Exception as error:  # RDFLib's parsers raise many kinds

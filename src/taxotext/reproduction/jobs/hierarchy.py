@@ -28,7 +28,7 @@ def build(spec: Mapping[str, Any], status: Path, folder: Path, outline: Path, th
         labels += block.labels
     truth = Truth.of(data.taxonomy, labels, data.style, multilabel=True)
     task, used = (
-        Task.build(data.taxonomy, data.labels[: data.n_examples]),
+        Task.build(data.taxonomy, data.examples().labels),
         np.unique(data.labels.indices),
     )
     numbers = np.arange(len(labels)) if corpus.held is None else corpus.held

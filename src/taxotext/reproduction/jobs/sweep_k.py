@@ -34,7 +34,7 @@ def sweep_k(
     """Counts are pooled over the folds, so that a fold with no test document of a rare category
     does not score it as perfect. `answers` gets the held-out answers for each k.
     """
-    data, ks = prepared.training_data(folder), list(range(1, max_k + 1))
+    data, ks = prepared.training_data(folder).examples(), list(range(1, max_k + 1))
     given: dict[int, list[Predictions]] = {k: [] for k in ks}
     order = []
     for kept, held, _ in split.folds(data.labels, data.groups(threads), folds, seed):

@@ -98,7 +98,7 @@ def analyse(base: BaseModels, output: Path, levels: Path) -> None:
     tree = base.tree
     inner, deepest = base.choices > 0, int(tree.depth.max())
     properties = {
-        "training documents": len(base.data.roles),
+        "training documents": base.data.n_examples,
         "features": len(base.svm.featurizer.idf),
         "target classes": len(base.svm.answerable),
         "nodes": base.svm.taxonomy.size,
