@@ -1,6 +1,5 @@
 """Finding copies and near-copies, which a split must keep on one side."""
 
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -66,7 +65,7 @@ def _firsts(keys: np.ndarray) -> np.ndarray:
 def _scanned(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each text's first word, each word's hash, and whether it has no digits."""
     # Spacing is left as it is, since the scanner passes over it.
-    words = scan([unicodedata.normalize("NFC", text).casefold() for text in texts], digits=True)
+    words = scan(texts, digits=True, caseless=True)
     return words.indptr, words.hashes, words.digit_runs(np.s_[:]) == 0
 
 

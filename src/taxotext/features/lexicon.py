@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -123,12 +122,13 @@ class Lexicon:
         is_foreign, as_typed = spelling.ranks_in(self._foreign_table, entries) >= 0, costs.copy()
         if self.alphabet and len(new):
             edits = spelling.best_edits(self._table, self._letters, letters, starts, new)
-            found = edits[:, 0] != spelling.UNKNOWN
-            for word, (rank, first, last, *put) in zip(new[found], edits[found], strict=True):
+            mended, edits = new[edits[:, 0] >= 0], edits[edits[:, 0] >= 0]
+            # Any language has neighbours among the encoder's many words.
+            costs[mended] *= 0.5 * (edits[:, 0] == 0)
+            is_foreign[mended] &= edits[:, 0] == 0
+            for word, (_, first, last, *put) in zip(mended.tolist(), edits.tolist(), strict=True):
                 typed = letters[starts[word] : starts[word + 1] - 1].tolist()
                 meant[word] = "".join(map(chr, filter(None, [*typed[:first], *put, *typed[last:]])))
-                costs[word] *= 0.5 * (rank == 0)  # any language has neighbours in so long a list
-                is_foreign[word] &= rank == 0
         owners = np.repeat(np.arange(len(words.indptr) - 1), np.diff(words.indptr))
         unknown, typed_unknown, n_foreign, total = (
             np.bincount(owners, each[spelled], len(words.indptr) - 1)
@@ -178,21 +178,23 @@ def _placed(
         return repairs
     is_meant = np.zeros(spelled.max() + 1, bool)
     is_meant[list(meant)] = True
-    for at in np.flatnonzero(is_meant[spelled]).tolist():
-        owner, begin, end = int(owners[at]), int(words.begins[at]), int(words.ends[at])
-        first, last = words.bounds[owner : owner + 2].tolist()
-        cuts = max(first, begin - _NEAR), begin, end, min(last, end + _NEAR)
-        parts = (words.text[a:b].tobytes().decode(errors="ignore") for a, b in pairwise(cuts))
-        if not _is_code(*parts):
-            repairs.setdefault(owner, []).append((begin - first, end - first, meant[spelled[at]]))
+    places, data = np.flatnonzero(is_meant[spelled]), words.text.tobytes()
+    owners = owners[places]
+    columns = spelled[places], owners, words.begins[places], words.ends[places]
+    rows = np.column_stack([*columns, words.bounds[owners], words.bounds[owners + 1]]).tolist()
+    for word, owner, begin, end, first, last in rows:
+        before, after = data[max(first, begin - _NEAR) : begin], data[end : min(last, end + _NEAR)]
+        if not _is_code(
+            *(part.decode(errors="ignore") for part in (before, data[begin:end], after))
+        ):
+            repairs.setdefault(owner, []).append((begin - first, end - first, meant[word]))
     return repairs
 
 
 def _is_code(before: str, word: str, after: str) -> bool:
     """Return whether `word` is part of a code or an address, or has capitals that stand out."""
-    stretch = re.split(r"\s", before)[-1] + word + re.split(r"\s", after)[0]
-    around = before + after
-    stands_out = not word[1:].islower() and word != word.lower() and not around.isupper()
+    stands_out = word[1:] != word[1:].lower() and not (before + after).isupper()
+    stretch = (before + word).split()[-1] + (word + after).split()[0]
     return stands_out or bool(_CODE.search(stretch))
 
 

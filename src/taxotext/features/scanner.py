@@ -6,7 +6,7 @@ character and each two neighbours are a word. Python sees only a block's distinc
 
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import NamedTuple
 
 import numpy as np
@@ -67,11 +67,19 @@ def code_points(lines: str) -> tuple[np.ndarray, np.ndarray]:
     return letters, np.flatnonzero(letters == ord("\n")) + 1
 
 
-def scan(texts: Sequence[str], digits: bool) -> Words:
-    """Return the words of `texts`. Digits are part of words only if `digits` is true."""
-    encoded = [text.encode(errors="replace") for text in texts]
-    text = np.frombuffer(bytearray().join(encoded), np.uint8)
-    bounds = offsets([len(each) for each in encoded])
+def scan(texts: Sequence[str], digits: bool, caseless: bool = False) -> Words:
+    """Return the words of `texts`. Digits are part of words only if `digits` is true.
+
+    With `caseless`, words that differ only in case, or in how accents are composed, are equal.
+    """
+    parts: Sequence[Sized] = texts
+    if (joined := "".join(texts)).isascii():  # then all can be encoded at once
+        data = bytearray(joined.lower() if caseless else joined, "ascii")
+    else:
+        plain = (unicodedata.normalize("NFC", x).casefold() for x in texts) if caseless else texts
+        data = bytearray().join(parts := [text.encode(errors="replace") for text in plain])
+    text = np.frombuffer(data, np.uint8)
+    bounds = offsets(np.fromiter(map(len, parts), np.int64, len(parts)))
     while True:
         indptr, begins, ends, hashes, unseen = _scan(text, bounds, _kinds, digits)
         if not len(unseen):

@@ -52,7 +52,7 @@ def _slot(table: np.ndarray, entry: np.uint64) -> np.uint64:
 @kernel
 def hash_table(listed: np.ndarray) -> np.ndarray:
     size = 4
-    while size < 3 * len(listed):
+    while size < 4 * len(listed):
         size *= 2
     table = np.zeros(size, np.uint64)
     for entry in listed:
@@ -105,7 +105,7 @@ def best_edits(
         for first in range(size + 1):
             # A letter too many, two that are swapped, then each missing and each wrong letter.
             for edit in range(-2, 2 * len(alphabet)):
-                last = first + (1 if edit == -2 else 2 if edit == -1 else edit % 2)
+                last = first + (1 if edit == -2 else 2 if edit == -1 else edit & 1)
                 if last > size or (edit == -2 and size == _SHORTEST):
                     continue
                 one = two = np.uint64(0)
@@ -116,8 +116,8 @@ def best_edits(
                     one, two = np.uint64(word[first + 1]), np.uint64(word[first])
                     polynomial = (polynomial * _BASE + one) * _BASE + two
                 else:
-                    one = np.uint64(alphabet[edit // 2])
-                    polynomial, cost = polynomial * _BASE + one, cost + _STRAY_LETTER * (edit % 2)
+                    one = np.uint64(alphabet[edit >> 1])
+                    polynomial, cost = polynomial * _BASE + one, cost + _STRAY_LETTER * (edit & 1)
                 rank = _rank(table, _entry(polynomial * powers[size - last] + after[last]))
                 # Any word of the training set comes before those that only the encoder knows.
                 score = rank - cost + 100 * (rank > 0)
