@@ -10,7 +10,7 @@ from real import corpus
 
 from taxotext import HierarchicalClassifier, InputError, Taxonomy, load
 from taxotext.dataset import Dataset
-from taxotext.model.reviewed import Reviewed
+from taxotext.model.reviewed import ReviewedTexts
 from taxotext.recipes import Recipe
 from taxotext.task import Role
 from taxotext.training.data import TrainingData
@@ -114,7 +114,7 @@ def test_no_duplicate_blank_or_labelled_row_is_chosen():
 
 def test_the_filter_has_every_reviewed_text_and_cannot_confirm_a_guess():
     own, others = np.random.default_rng(0).integers(1, 2**63, (2, 20_000)).astype(np.uint64)
-    reviewed, known = Reviewed.of(own, own[:0]), np.ones(len(own), bool)
+    reviewed, known = ReviewedTexts.of(own, own[:0]), np.ones(len(own), bool)
     assert reviewed.may_have(own, known).all()
     assert 0.01 < reviewed.may_have(others, known).mean() < 0.025
 

@@ -12,7 +12,7 @@ from made_up import TOPICS, texts, trained
 from real import corpus
 from slips import misspelt
 
-from taxotext import HierarchicalClassifier, load
+from taxotext import HierarchicalClassifier, Taxonomy, load
 from taxotext.model.predictor import Predictor
 from taxotext.recipes import Recipe
 
@@ -124,3 +124,9 @@ def test_on_real_texts_slips_cost_little_and_other_languages_are_not_confident(i
         assert answers(others).data.max() < 0.5
     assert answers(["ตั้งนาฬิกาปลุกตอนเจ็ดโมง", "明天的天气怎么样"]).data.max() < 0.5
     assert np.mean(answers(corpus("massive-de")[1].documents[:200]).data >= 0.5) < 0.03
+
+
+def test_english_words_that_are_stop_words_elsewhere_do_not_make_a_text_foreign(pretrained):
+    model = HierarchicalClassifier(Taxonomy.from_paths(["Vehicle repair", "Weather"])).fit([], [])
+    assert not model.explain("my car door is borken").unreadable
+    assert model.explain("wie ist das wetter").unreadable

@@ -82,7 +82,7 @@ rule compare:
         mem_mb=growing(1500, 20),
         runtime=growing(10, 0.5),
     params:
-        root=str(ROOT),
+        root=lambda wildcards: str(ROOT),
         systems=lambda wildcards: comparison.cells_of(config, wildcards.dataset),
         measures=config["compare"]["metrics"],
         n_seeds=len(config["compare"]["seeds"]),

@@ -33,7 +33,7 @@ rule table:
     conda:
         ENVIRONMENT
     params:
-        root=str(ROOT),
+        root=lambda wildcards: str(ROOT),
         config=lambda wildcards: results().settings(wildcards.name),
         code=digest("taxotext.reproduction.report.tables"),
     script:
@@ -54,7 +54,7 @@ rule figure:
     conda:
         ENVIRONMENT
     params:
-        root=str(ROOT),
+        root=lambda wildcards: str(ROOT),
         config=lambda wildcards: results().settings(wildcards.name),
         caption=lambda wildcards: caption(results(), wildcards.name),
         code=digest("taxotext.reproduction.report.comparison"),
@@ -75,7 +75,7 @@ rule page:
     conda:
         ENVIRONMENT
     params:
-        root=str(ROOT),
+        root=lambda wildcards: str(ROOT),
         commit=lambda wildcards: commit(),
         config=lambda wildcards: config,
         missing=lambda wildcards: missing(config["datasets"]),

@@ -24,7 +24,7 @@ _MOST_CHARACTERS = 1 << 22  # of training text, which is enough to show the comm
 _LETTERS, _LEAST_SCRIPT_SHARE = 64, 0.005
 # A text may have this share of unknown letters, or what nine in ten training texts stay under.
 _LEAST_USUAL, _USUAL_QUANTILE = 0.3, 0.9
-_FOREIGN_LETTERS = 6  # that such a stop word counts as
+_COMMON_WORDS, _FOREIGN_LETTERS = 2500, 6  # another language's stop word counts as so many
 _STEEPNESS = 8.0  # each 0.09 more halves the ceiling
 _CODE = re.compile(r"[\d@_/\\#]|\w\.\w")  # in the stretch between two spaces
 _NEAR = 60  # bytes on each side of a word, in which that stretch is looked for
@@ -58,9 +58,11 @@ class Lexicon:
         plain = words.digit_runs(firsts) == 0  # a word with digits may be someone's number
         own, places = np.unique(spelling.entries(letters, starts)[plain], return_inverse=True)
         counts = np.bincount(places, np.bincount(spelled, minlength=len(plain))[plain])
+        # "Car" and "door" are stop words elsewhere. A tokenizer lists the commonest words first.
+        others = foreign_stop_words() - {word for word in known[:_COMMON_WORDS] if word[2:]}
         listed, foreign = (
             spelling.entries(*code_points(fold("\n".join([*each, ""]))))
-            for each in (known, () if scripts else foreign_stop_words())
+            for each in (known, () if scripts else others)
         )
         entries = np.union1d(own | spelling.ranks(counts), np.setdiff1d(listed, own))
         used = Counter(filter(str.isalpha, letters.tobytes().decode("utf-32-le")))
@@ -74,8 +76,8 @@ class Lexicon:
             batch.featurizer, entries, np.setdiff1d(foreign, own), "", tuple(common), scripts, 0.0
         )
         # A word that training has once shows how often a new text's words will be unknown.
-        others = replace(lexicon, entries=np.union1d(own[counts > 1], listed))
-        unknown = others._read(words, asks_model=False).unknown[: -(-n_examples // step) or None]
+        rest = replace(lexicon, entries=np.union1d(own[counts > 1], listed))
+        unknown = rest._read(words, asks_model=False).unknown[: -(-n_examples // step) or None]
         usual = max(float(np.quantile(unknown, _USUAL_QUANTILE)), _LEAST_USUAL)
         return replace(lexicon, alphabet="".join(sorted(alphabet)) * repairs, usual_unknown=usual)
 
@@ -135,7 +137,7 @@ class Lexicon:
             for each in (costs * lengths, as_typed * lengths, is_foreign, lengths)
         )
         # Beside another language's stop words, unknown words are no slips.
-        is_other = (n_foreign > 0) & (typed_unknown + n_foreign > 1)
+        is_other = (n_foreign > 0) & (typed_unknown > 0)
         unknown = np.where(is_other, typed_unknown + _FOREIGN_LETTERS * n_foreign, unknown)
         return Reading(_placed(words, owners, spelled, meant), unknown / np.maximum(total, 1))
 

@@ -22,7 +22,7 @@ from taxotext.model.migrations import migrate
 from taxotext.model.model import Model
 from taxotext.model.ranking import Ranker
 from taxotext.model.repeats import Repeats
-from taxotext.model.reviewed import Reviewed
+from taxotext.model.reviewed import ReviewedTexts
 from taxotext.model.validation import PrecisionCurve
 from taxotext.recipes import LINEAR
 from taxotext.scorers import SCORERS, scorer_class
@@ -98,7 +98,7 @@ def load_model(path: PathLike) -> Model:
             PrecisionCurve.read(stored) if metadata["rankers"] else None,
             Lexicon.read(stored, featurizer),
             Repeats.read(stored, tree.is_leaf),
-            Reviewed.read(stored),
+            ReviewedTexts.read(stored),
         )
         if not len(model.answerable):
             raise InputError("It has no trained leaf.")

@@ -13,7 +13,7 @@ from taxotext.linear.weights import Weights
 from taxotext.model.conventions import Columns, LabelStyle, PythonTypes
 from taxotext.model.ranking import Ranker
 from taxotext.model.repeats import Repeats
-from taxotext.model.reviewed import Reviewed
+from taxotext.model.reviewed import ReviewedTexts
 from taxotext.model.validation import PrecisionCurve
 from taxotext.recipes import LINEAR
 from taxotext.scorers.base import Scorer
@@ -44,7 +44,7 @@ class Model:
     validation: PrecisionCurve | None = None
     lexicon: Lexicon | None = None
     repeats: Repeats | None = None
-    reviewed: Reviewed | None = None
+    reviewed: ReviewedTexts | None = None
 
     @property
     def linear(self) -> LinearScorer:

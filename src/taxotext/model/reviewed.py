@@ -12,12 +12,12 @@ from taxotext.array_file import Stored
 _HASHES, _BITS_A_TEXT = 6, 8.7
 
 
-class Reviewed(NamedTuple):
+class ReviewedTexts(NamedTuple):
     labelled: np.ndarray  # the filter's bytes
     skipped: np.ndarray  # another's, of the texts that the reviewer could not tell
 
     @classmethod
-    def of(cls, labelled: np.ndarray, skipped: np.ndarray) -> Reviewed:
+    def of(cls, labelled: np.ndarray, skipped: np.ndarray) -> ReviewedTexts:
         """Each argument has the first of `text_keys` for some texts."""
         return cls(_filter(labelled), _filter(skipped))
 
@@ -29,7 +29,7 @@ class Reviewed(NamedTuple):
         return {f"reviewed.{name}": bits for name, bits in self._asdict().items()}
 
     @classmethod
-    def read(cls, stored: Stored) -> Reviewed | None:
+    def read(cls, stored: Stored) -> ReviewedTexts | None:
         names = [f"reviewed.{name}" for name in cls._fields]
         return (
             cls(*(stored.array(x, np.uint8) for x in names)) if names[0] in stored.arrays else None

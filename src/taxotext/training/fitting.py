@@ -12,7 +12,7 @@ from taxotext.features.duplicates import text_keys
 from taxotext.features.lexicon import Lexicon
 from taxotext.model.model import Model
 from taxotext.model.repeats import Repeats
-from taxotext.model.reviewed import Reviewed
+from taxotext.model.reviewed import ReviewedTexts
 from taxotext.recipes import BY_VALIDATION, ENCODER, LINEAR, Recipe
 from taxotext.scorers.base import Prepared, Progress, TrainingSet
 from taxotext.scorers.linear import LinearScorer
@@ -90,7 +90,7 @@ def _completed(model: Model, data: TrainingData, whole: TrainingSet, held: HeldO
             model,
             lexicon=Lexicon.fit(whole.batch, size, vocabulary, recipe.values["spelling"]),
             repeats=repeats,
-            reviewed=Reviewed.of(*(text_keys(each)[:, 0] for each in (texts, data.skipped))),
+            reviewed=ReviewedTexts.of(*(text_keys(each)[:, 0] for each in (texts, data.skipped))),
         )
     if held:
         stands_for = np.ones(size) if data.stands_for is None else data.stands_for
