@@ -336,8 +336,10 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         only: Any = None,
         exclude: Any = None,
     ) -> Predictions:
-        predictor = self._predictor(only, exclude)
-        return predictor.predict(self._documents(X), top_k, min_confidence, self._threads)
+        predictor, documents = self._predictor(only, exclude), self._documents(X)
+        # Counting the cores reads files, which would double the time for one document.
+        threads = self._threads if count(documents) > 1 else 1
+        return predictor.predict(documents, top_k, min_confidence, threads)
 
     def _result(self, X: Any, y: Any) -> EvaluationResult:
         model = self._model()
