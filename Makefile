@@ -9,8 +9,10 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 PEERS := .venv-peers
 TEXT_PEERS := .venv-text-peers
+# With the extra `transformers`, which is 6 GB and holds the tokenizers back.
+EXTRA := .venv-transformers
 
-.PHONY: all install test test-bounds test-slurm test-wheel lint bench pins
+.PHONY: all install test test-bounds test-slurm test-transformers test-wheel lint bench pins
 
 all: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES) --quiet rules
@@ -51,6 +53,15 @@ test-bounds: $(INSTALLED)
 		tests/model/test_file.py tests/model/test_search.py tests/io/test_lshtc.py \
 		tests/library/test_features.py tests/library/test_learners.py tests/library/test_policies.py
 
+test-transformers: $(EXTRA)/installed
+	TAXOTEXT_OFFLINE=1 $(EXTRA)/bin/pytest tests/pytorch
+
+$(EXTRA)/installed: envs/transformers.txt pyproject.toml
+	$(call environment,$(EXTRA),$(PYTHON),$(VERSION))
+	$(EXTRA)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --requirement $<
+	$(EXTRA)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation --editable .
+	touch $@
+
 # The wheel with only its own dependencies, at their lowest versions. Needs a package index.
 test-wheel: $(INSTALLED)
 	PYTHON="$(CURDIR)/$(BIN)/python" tests/wheel
@@ -69,7 +80,7 @@ lint: $(INSTALLED)
 # PARTS picks some: make bench PARTS="uscode short". docs/performance.md lists them.
 # CORPORA picks those of short, setfit and encoder: make bench PARTS=short CORPORA=hwu64.
 # It also picks the cases of growth and wikipedia, which take SCALE=0.1 and LIMIT=seconds.
-bench: $(INSTALLED) $(PEERS)/installed $(TEXT_PEERS)/installed
+bench: $(INSTALLED) $(EXTRA)/installed $(PEERS)/installed $(TEXT_PEERS)/installed
 	TAXOTEXT_OFFLINE=1 $(BIN)/python benchmarks/run.py --peers $(PEERS)/bin/python \
 		--text-peers $(TEXT_PEERS)/bin/python $(PARTS)
 
@@ -85,3 +96,5 @@ $(PEERS)/installed $(TEXT_PEERS)/installed:
 pins:
 	uv pip compile pyproject.toml --extra serve --extra workflow --extra dev --universal \
 		--upgrade --python-version $(VERSION) --no-header --no-annotate --output-file envs/requirements.txt
+	uv pip compile pyproject.toml --all-extras --universal \
+		--upgrade --python-version $(VERSION) --no-header --no-annotate --output-file envs/transformers.txt

@@ -2,11 +2,23 @@
 
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from ablations import ablations
-from measure import MIRROR, THREADS, build_task, chosen, corpus, specs, trained
+from measure import (
+    MIRROR,
+    THREADS,
+    WITH_PYTORCH,
+    build_task,
+    chosen,
+    corpus,
+    cost,
+    seconds,
+    specs,
+    trained,
+)
 from refit import leaving_out
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
@@ -20,6 +32,7 @@ from taxotext.evaluation.result import EvaluationResult, Truth, run_test
 from taxotext.evaluation.scores import scores
 from taxotext.evaluation.table import Number, Table
 from taxotext.io.source import concatenate
+from taxotext.model.file import load_model
 from taxotext.model.predictor import Predictor
 from taxotext.recipes import Recipe
 from taxotext.training.cache import Cache
@@ -35,6 +48,7 @@ ENCODER_CORPORA = [
     *(name + ending for ending in ("", "-5", "-10") for name in _INTENTS),
     *("naics2022", "naics2022-1000", "naics2022-0", "uscode", "reuters21578", "onet-soc"),
 ]
+TUNED_CORPORA = [*_INTENTS, "naics2022", "massive-en"]
 
 
 def _recipes():
@@ -132,7 +146,7 @@ def encoder(folder, peers):
         data = TrainingData.of(train, opened.taxonomy)
         for title, shipped in recipes.items():
             # What the two priors share.
-            cache = Cache(stages=prepare_stages(*data.rows_for(shipped), shipped, THREADS))
+            cache = Cache(stages=prepare_stages(data, shipped, THREADS))
             rows.append([name, title])
             for recipe in (shipped, leaving_out(shipped, name)):
                 model = fit(data, recipe, cache, THREADS)
@@ -150,3 +164,38 @@ def encoder(folder, peers):
         Table("Out-of-scope queries, by confidence", [*columns[:2], "AUC"], separations),
     ]
     return [table for table in tables if table.rows]
+
+
+def fine_tuning(folder, peers):
+    """Train by the command line, with `--fine-tune` and without, and predict without PyTorch."""
+    rows, file = [], folder / "tuned.taxo"
+    for name in chosen(TUNED_CORPORA):
+        spec, test = specs()[name], concatenate(corpus(name).test_blocks())
+        source = MIRROR / spec.get("folder", name)
+        command = ["train", source / spec["train"], "-o", file, "--threads", THREADS]
+        command += ["--taxonomy", source / spec["taxonomy"]] if "taxonomy" in spec else []
+        for options in ([], ["--fine-tune"]):
+            took = cost(WITH_PYTORCH / "taxotext", *command, *options)
+            predictor = Predictor(model := load_model(file))
+            score, error = _scored(result := run_test(predictor, [test], THREADS), model, spec)
+            predict = partial(predictor.predict, test.documents, threads=THREADS)
+            accepted = predictor.accepted(predict(), 0.95)
+            right = (result.truth != result.predicted).sum(axis=1) == 0
+            is_clinc = name.startswith("clinc150")
+            rows.append(
+                [
+                    name,
+                    model.encoder.name if model.encoder else "none",
+                    score,
+                    *map(Number, (error, right[accepted].mean(), accepted.mean())),
+                    Number(_out_of_scope(model, test.documents)) if is_clinc else "",
+                    Number(took.seconds, ".0f"),
+                    Number(took.peak_bytes / 1e6, ",.0f"),
+                    Number(file.stat().st_size / 1e6, ".1f"),
+                    Number(min(seconds(predict) for _ in range(3)) / len(test) * 1e6, ",.0f"),
+                ]
+            )
+            print(Table("", [""] * len(rows[-1]), rows[-1:]).text(), file=sys.stderr, flush=True)
+    columns = ["corpus", "encoder", "accuracy", "calibration error", "precision at 0.95"]
+    columns += ["accepted", "out-of-scope AUC", "train (s)", "peak (MB)", "model (MB)"]
+    return [Table("Fine-tuning", [*columns, "predict (µs a text)"], rows)]

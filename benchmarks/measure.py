@@ -24,6 +24,7 @@ THREADS = 2
 PROJECT = Path(__file__).resolve().parent.parent
 MIRROR = (PROJECT / "../shared/corpora").resolve()
 TAXOTEXT = Path(sys.executable).with_name("taxotext")
+WITH_PYTORCH = PROJECT / ".venv-transformers/bin"  # which `make bench` installs
 
 # A child's peak memory starts at its parent's, so a small process stands between them.
 _WATCHER = """

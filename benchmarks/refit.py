@@ -32,8 +32,7 @@ from taxotext.training.data import TrainingData
 from taxotext.training.pool import LEAST_A_LEAF
 from taxotext.training.preparation import assemble, fit_features
 from taxotext.training.self_training import label_pool, neighbours_in_pool
-from taxotext.training.split import Fold
-from taxotext.training.validation import Validation, starting_ranker, validate
+from taxotext.training.validation import Validation, ValidationFold, starting_ranker, validate
 
 CORPORA = ["banking77", "clinc150", "hwu64", "naics2022", "onet-soc", "uscode"]
 _OVERLAPS = {"massive": "hwu64"}  # they share texts
@@ -93,7 +92,7 @@ def samples(name, texts_a_leaf):
             stages["parts"] = PartsScorer.preparation(documents, task, recipe)
         features = fit_features(documents, recipe, THREADS)
         ready = assemble(recipe, documents, task, features, data.groups(1), stages, THREADS)
-        fold = Fold(np.delete(np.arange(task.n_documents), held), held)
+        fold = ValidationFold(np.delete(np.arange(task.n_documents), held), held)
         if texts_a_leaf:
             fold = fold._replace(pseudo_labels=label_pool(ready, fold, *neighbours_in_pool(ready)))
         results = validate(ready, fold)

@@ -31,6 +31,7 @@ PARTS = {
     "scale": "workflow",
     "accuracy": "accuracy",
     "encoder": "accuracy",
+    "fine_tuning": "accuracy",
     "languages": "untidy",
     "misspellings": "untidy",
     "notices": "untidy",

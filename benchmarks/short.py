@@ -4,16 +4,17 @@ import json
 import sys
 from pathlib import Path
 
-from measure import THREADS, chosen, corpus, last_line
+from measure import THREADS, WITH_PYTORCH, chosen, corpus, last_line
 
 from taxotext.evaluation.table import Number, Table
 from taxotext.io.source import concatenate
 
 CONTENDER = Path(__file__).with_name("text_contender.py")
 CORPORA = ["banking77", "clinc150", "hwu64"]
-LIMIT = 600  # seconds of training
+LIMIT = 7200  # seconds of training
 OURS = ("taxotext", "taxotext, no encoder")
-RIVALS = {"sentence-transformers": OURS[0], "fastText": OURS[1], "SetFit": OURS[0]}
+TUNED = "taxotext, fine-tuned"
+RIVALS = {"sentence-transformers": OURS[0], "fastText": OURS[1], "SetFit": TUNED}
 RIVALS["sentence-transformers, multilingual"] = OURS[0]
 ENGLISH = [*OURS, "fastText", "sentence-transformers"]
 # Each measurement's title, and its unit in seconds. One text has a mean too, because taxotext
@@ -38,7 +39,8 @@ def _race(name, systems, folder, peers):
     file.write_text(json.dumps(written))
     measured = {}
     for system in systems:
-        python = sys.executable if system in OURS else peers
+        own = dict.fromkeys(OURS, sys.executable) | {TUNED: WITH_PYTORCH / "python"}
+        python = own.get(system, peers)
         measured[system] = last_line(["env", *_POOLS, python, CONTENDER, system, file, LIMIT])
         print(name, system, measured[system], file=sys.stderr, flush=True)
     (folder / f"{name}.short.json").write_text(json.dumps(measured))
@@ -82,7 +84,8 @@ def short(folder, peers):
 
 
 def setfit(folder, peers):
-    return _tables([f"{name}-10" for name in chosen(CORPORA)], [*ENGLISH, "SetFit"], folder, peers)
+    names = [f"{name}-10" for name in chosen(CORPORA)]
+    return _tables(names, [OURS[0], TUNED, "SetFit"], folder, peers)
 
 
 def multilingual(folder, peers):

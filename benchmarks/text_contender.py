@@ -23,12 +23,13 @@ QUICK_SECONDS = 2  # a step under this is timed three times
 
 
 class Taxotext:
-    encoder = "auto"
+    encoder, fine_tune = "auto", False
 
     def train(self, texts, labels):
         from taxotext import HierarchicalClassifier
 
-        self.model = HierarchicalClassifier(encoder=self.encoder, n_jobs=THREADS).fit(texts, labels)
+        given = {"encoder": self.encoder, "fine_tune": self.fine_tune, "n_jobs": THREADS}
+        self.model = HierarchicalClassifier(**given).fit(texts, labels)
 
     def predict(self, texts):
         return self.model.predict(texts)
@@ -36,6 +37,10 @@ class Taxotext:
 
 class Words(Taxotext):
     encoder = "none"
+
+
+class FineTuned(Taxotext):
+    fine_tune = True
 
 
 class FastText:
@@ -109,6 +114,7 @@ class SetFit:
 SYSTEMS = {
     "taxotext": Taxotext,
     "taxotext, no encoder": Words,
+    "taxotext, fine-tuned": FineTuned,
     "fastText": FastText,
     "sentence-transformers": SentenceTransformers,
     "sentence-transformers, multilingual": Multilingual,
@@ -160,7 +166,8 @@ def turn(system, train, test, limit):
     system.predict(texts[:20])
     each = [timed(lambda text=text: system.predict([text]))[0] for text in singles]
     batch, answers = _typical(lambda: system.predict(texts))
-    return {
+    own = system.model.evaluate(texts, labels) if isinstance(system, Taxotext) else {}
+    return own | {
         "accuracy": mean(float(a == b) for a, b in zip(answers, labels, strict=True)),
         "train_seconds": training,
         "batch_seconds": batch / len(texts),

@@ -5,6 +5,7 @@ mirror: ../shared/corpora
 offline: false
 shards: 1
 encoder: auto  # the pinned all-MiniLM-L6-v2, where validation shows a gain
+fine_tune: false  # true needs the extra `transformers`
 
 learners:
   treeboost: {learner: boost, rounds: 1000}

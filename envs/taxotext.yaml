@@ -7,7 +7,7 @@ dependencies:
   - pip
   - pip:
       - chardet==7.9.0
-      - huggingface-hub==2.9.0
+      - huggingface-hub==2.10.0
       - jinja2==3.1.6
       - liblinear-official==2.50.0
       - llvmlite==0.50.0
@@ -21,7 +21,7 @@ dependencies:
       - pandas==3.1.2
       - protobuf==7.37.1
       - pyarrow==27.0.0
-      - pystemmer==3.1.0
+      - pystemmer==3.2.1
       - python-calamine==0.12.0
       - rdflib==7.6.0
       - requests==2.34.2
@@ -30,7 +30,7 @@ dependencies:
       - scikit-learn==1.10.0
       - scipy==1.18.1
       - stop-words==2025.11.4
-      - tenacity==9.2.1
+      - tenacity==9.3.0
       - threadpoolctl==3.8.0
       - tokenizers==1.0.1
       - tqdm==4.70.2

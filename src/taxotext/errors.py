@@ -15,3 +15,8 @@ class ConvergenceWarning(UserWarning):
 def nearest(name: str, known: Iterable[str]) -> str:
     """The known name that `name` most resembles."""
     return next(iter(get_close_matches(name, list(known), n=1, cutoff=0)), "")
+
+
+def first_line(error: BaseException) -> str:
+    """Return the start of another library's message, to go inside a sentence of ours."""
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__

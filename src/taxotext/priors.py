@@ -78,6 +78,9 @@ ENCODER = Prior(
     floors={"embedding centroid": 0.35},
 )
 
+# A fine-tuned encoder draws every text towards some leaf, so its cosines must be held to more.
+TUNED_FLOORS = {"embedding centroid": 0.45, "embedding whitened centroid": 0.4}
+
 # The same three after self-training, whose pseudo-labels make every signal look surer than it is.
 POOL_WORDS = Prior(
     own={

@@ -51,10 +51,15 @@ class Stage:
     cheap_characters: float = 2e6
     title: str = ""  # in messages, with the name of what it prepared in place of any braces
     parameter: Parameter = _WHETHER
+    options: Mapping[str, Parameter] = field(default_factory=dict)  # its other parameters
 
     @property
     def name(self) -> str:
         return self.scorers[0]
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        return {self.name: self.parameter, **self.options}
 
 
 @dataclass(frozen=True)
@@ -102,6 +107,8 @@ class Recipe:
                 raise InputError(_why_undeclared(key, recipe.name, policy, declared))
             values[name] = declared[name].value_of(name, value)
         recipe = recipe._chosen(policy, language, values)
+        if recipe.fine_tunes and values[ENCODER].lower() == LEFT_OUT:
+            raise InputError("With the encoder none there is nothing to tune. Set fine_tune=no.")
         if recipe.learner == SCIKIT_LEARN:
             import_module(LEARNERS[SCIKIT_LEARN].module).check(recipe.fixed["classifier"])
         return recipe
@@ -126,9 +133,8 @@ class Recipe:
 
     def with_defaults(self) -> Recipe:
         """Return the recipe with the same stages, and every other choice at its default."""
-        later = self.stages[1:]
-        plain = Recipe.resolve(self.name, given={s.name: self.values[s.name] for s in later})
-        return replace(plain, stages=(plain.stages[0], *later))
+        plain = Recipe.resolve(self.name, given=self.stage_settings)
+        return replace(plain, stages=(plain.stages[0], *self.stages[1:]))
 
     def self_trained(self) -> Recipe:
         """Return the recipe with the priors for a model that has pseudo-labels."""
@@ -137,7 +143,19 @@ class Recipe:
 
     def is_optional(self, stage: Stage) -> bool:
         """Return whether validation decides if the model gets this stage."""
+        if stage.name == ENCODER and self.fine_tunes:  # whatever it gains before the tuning
+            return False
         return self.values.get(stage.name, "").lower() == BY_VALIDATION
+
+    @property
+    def fine_tunes(self) -> bool:
+        return bool(self.values.get("fine_tune"))
+
+    @property
+    def stage_settings(self) -> dict[str, Any]:
+        """The values of the parameters that decide what the later stages prepare."""
+        later = RECIPES[self.name].stages[1:]
+        return {name: self.values[name] for stage in later for name in stage.parameters}
 
     @property
     def approximates(self) -> bool:
@@ -164,7 +182,7 @@ class Recipe:
     def parameters(self) -> dict[str, Parameter]:
         """The parameters that users may set: the learner's, the stages' and the recipe's own."""
         free = {k: v for k, v in self._learner_parameters.items() if k not in self.fixed}
-        stages = {stage.name: stage.parameter for stage in self.stages[1:]}
+        stages = {k: v for stage in self.stages[1:] for k, v in stage.parameters.items()}
         return free | stages | dict(self.options)
 
     @property
@@ -221,6 +239,7 @@ AUTO = Recipe(
             priors.POOL_ENCODER,
             title="the encoder {}",
             parameter=text(BY_VALIDATION),
+            options={"fine_tune": switch(False), "seed": whole(0, 0)},
         ),
         Stage(
             ("windows",),

@@ -128,7 +128,7 @@ def test_a_named_encoder_gets_one_copy_of_its_weights_once(hub):
 def test_without_the_extra_no_weights_for_pytorch_are_downloaded(hub, monkeypatch):
     monkeypatch.setattr(sources, "can_export", lambda: False)
     hub.files = {"config.json": b"{}", "model.safetensors": b"large"}
-    with pytest.raises(InputError, match=r"taxotext\[transformers\]"):
+    with pytest.raises(InputError, match=r"pip install .\.\[transformers\]"):
         open_encoder("some/model")
     assert not [path for _, path, _ in hub.requests if "safetensors" in path]
 

@@ -62,7 +62,7 @@ def test_an_impossible_split_is_refused(share):
 def test_folds_keep_duplicates_together_and_every_leaf_in_training():
     twice = np.repeat(np.arange(40), 2)
     labels, seen = problem(0, documents=40, categories=30).task.labels[twice], []
-    for kept, held, _ in folds(labels, twice, 5):
+    for kept, held in folds(labels, twice, 5):
         assert not set(twice[kept]) & set(twice[held])
         assert set(labels[kept].indices) == set(labels.indices)
         seen += held.tolist()

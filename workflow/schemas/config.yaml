@@ -10,6 +10,7 @@ properties:
   offline: &switch {type: boolean}
   shards: &positive {type: integer, minimum: 1}
   encoder: {type: string, minLength: 1}
+  fine_tune: {type: boolean}
 
   learners:
     type: object
@@ -94,6 +95,7 @@ properties:
         weight: {type: string, minLength: 1}
         drop_feature_zero: *switch
         encoder: {type: string, minLength: 1}
+        fine_tune: {type: boolean}
         first_label_only: *switch
         keep_unlabelled: *switch
         holdout: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}

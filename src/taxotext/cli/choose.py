@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from taxotext.cli.console import counted, progress, say
+from taxotext.cli.console import counted, say
 from taxotext.cli.predict import with_answers
 from taxotext.dataset import Documents
 from taxotext.io.source import Layout, read_blocks
@@ -11,6 +11,7 @@ from taxotext.io.tables.header import Record
 from taxotext.io.tables.writing import open_writer, output_format
 from taxotext.model.model import Model
 from taxotext.model.predictor import Predictor
+from taxotext.progress import progress
 from taxotext.review.answers import Answers
 from taxotext.review.choosing import choose
 from taxotext.review.sheet import SUGGESTIONS

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from taxotext.cli.console import counted, progress, say, show
+from taxotext.cli.console import counted, say, show
 from taxotext.cli.evaluate import SPLIT
 from taxotext.dataset import Dataset
 from taxotext.errors import InputError
@@ -20,6 +20,7 @@ from taxotext.io.source import Layout, concatenate, read_blocks
 from taxotext.io.tables.writing import output_format, write_records
 from taxotext.model.model import Model
 from taxotext.model.predictor import Predictor
+from taxotext.progress import progress
 from taxotext.review.revision import relabelled
 
 _SHOWN_CATEGORIES = 15

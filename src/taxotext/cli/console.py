@@ -3,7 +3,7 @@
 import logging
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -51,22 +51,3 @@ def collected_notes() -> Iterator[list[str]]:
 
 def counted(number: int, one: str, several: str | None = None) -> str:
     return f"{number:,} {one if number == 1 else several or one + 's'}"
-
-
-@contextmanager
-def progress(
-    doing: str, total: float | None = None, shown: bool = True
-) -> Iterator[Callable[[float], None]]:
-    """Yield a function to call with each amount of work done. It draws only on a terminal."""
-    if not (shown and sys.stderr.isatty()):
-        yield lambda amount: None
-        return
-    from rich import progress as bars
-    from rich.console import Console
-
-    amount = bars.TaskProgressColumn() if total else "{task.completed:,.0f} documents"
-    columns = doing, bars.BarColumn(), amount, bars.TimeElapsedColumn()
-    console = Console(stderr=True)
-    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(doing, total=total)
-        yield lambda amount: bar.advance(task, amount)

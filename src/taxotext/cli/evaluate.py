@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from taxotext.cli.console import counted, progress, say, show
+from taxotext.cli.console import counted, say, show
 from taxotext.dataset import Dataset
 from taxotext.errors import InputError
 from taxotext.evaluation.advice import advise
@@ -18,6 +18,7 @@ from taxotext.io.tables.writing import output_format, write_records
 from taxotext.model.conventions import Spellings
 from taxotext.model.model import Model
 from taxotext.model.predictor import Predictor
+from taxotext.progress import progress
 from taxotext.review.revision import relabelled
 
 SPLIT = ", or of a category that the map splits"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from taxotext.cli.console import counted, progress, say
+from taxotext.cli.console import counted, say
 from taxotext.errors import InputError
 from taxotext.io.source import Layout, detect_format, read_blocks
 from taxotext.io.streams import open_stream
@@ -14,6 +14,7 @@ from taxotext.io.tables.cells import Column
 from taxotext.io.tables.header import Record, column_key, keys
 from taxotext.io.tables.writing import open_writer, output_format
 from taxotext.model.predictor import Predictor
+from taxotext.progress import progress
 from taxotext.review.answers import Answers
 from taxotext.review.sheet import ACCEPT, AUDIT, DECISION
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from taxotext.cli.console import collected_notes, counted, progress, say, show
+from taxotext.cli.console import collected_notes, counted, say, show
 from taxotext.cli.paths import check_outputs
 from taxotext.cli.taxonomy import examples
 from taxotext.dataset import Dataset
@@ -23,6 +23,7 @@ from taxotext.model.conventions import Columns, LabelStyle
 from taxotext.model.file import save_model
 from taxotext.model.model import Model
 from taxotext.model.predictor import Predictor
+from taxotext.progress import progress
 from taxotext.recipes import Recipe
 from taxotext.review.names import folded
 from taxotext.review.outsiders import describe_outsiders
@@ -99,11 +100,11 @@ def run(
         if revision and revision.stands_for:
             counts = [revision.stands_for.get(fold(str(text)), 1.0) for text in rows.documents]
             rows = replace(rows, stands_for=np.array(counts))
-        with progress(doing, total=1) as advance:
+        with progress(doing, total=1, lines=recipe.fine_tunes) as advance:
             return fit(with_pool(rows, pool), recipe, threads=threads, progress=advance)
 
     if holdout is not None:
-        kept, held, _ = hold_out(dataset, holdout, seed, not isinstance(dataset.documents, list))
+        kept, held = hold_out(dataset, holdout, seed, not isinstance(dataset.documents, list))
         trial = Predictor(train("Training without the held-out share", dataset.take(kept)))
         show(summary_table(run_test(trial, [dataset.take(held)], threads), "held-out").text())
         notes.append(f"Scored {len(held):,} held-out documents, and then trained on all.")

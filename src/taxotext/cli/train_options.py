@@ -100,7 +100,9 @@ def train(
             help="Also print scores on this share, such as 0.1, from a model trained without it.",
         ),
     ] = None,
-    seed: Annotated[int, option(value="N", help="Picks the held-out share.")] = 0,
+    seed: Annotated[
+        int, option(value="N", help="Picks the held-out share, and seeds fine-tuning.")
+    ] = 0,
     level_separator: Annotated[
         str | None, option(value="TEXT", help="Between a label's levels. By default >.")
     ] = None,
@@ -129,6 +131,14 @@ def train(
             "none is words alone; a hub name or a folder gives another encoder.",
         ),
     ] = None,
+    fine_tune: Annotated[
+        bool,
+        typer.Option(
+            "--fine-tune",
+            help="Tune the encoder on the labelled rows, which takes minutes. It needs the extra "
+            "transformers.",
+        ),
+    ] = False,
     keep_examples: Annotated[
         bool,
         typer.Option(
@@ -168,10 +178,13 @@ def train(
     pairs = (
         ["weighting=none"] * any(has_weights(open_stream(path).head) for path in files)
         + ["keep_examples=yes"] * keep_examples
+        + ["fine_tune=yes"] * fine_tune
         + [f"encoder={encoder}"] * bool(encoder)
         + (parameters or [])
     )
     recipe = read_recipe(learner, policy, language, pairs, old)
+    if recipe.fine_tunes and seed:
+        recipe = read_recipe(learner, policy, language, [f"seed={seed}", *pairs], old)
     command.run(
         data or [],
         output,

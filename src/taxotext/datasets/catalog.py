@@ -138,15 +138,15 @@ def open_corpus(spec: Spec, files: Mapping[str, Path], *, threads: int = 1) -> C
     seed, held = int(spec.get("seed", 0)), None
     if held_out:
         if "fold" in spec:
-            kept, held, _ = cross_validation(train, spec["fold"][1], seed)[spec["fold"][0] - 1]
+            kept, held = cross_validation(train, spec["fold"][1], seed)[spec["fold"][0] - 1]
         else:
-            kept, held, _ = hold_out(train, float(spec.get("holdout", 0.1)), seed)
+            kept, held = hold_out(train, float(spec.get("holdout", 0.1)), seed)
         train, test = train.take(kept), train.take(held)
     if "validation" in spec or (held_out and "shuffle" in spec):
         spec = {**spec, "expect": None}  # its counts are for the split that was declared
     _check_count(spec, "train", len(train))
     if "validation" in spec:
-        kept, aside, _ = hold_out(train, spec["validation"], seed)
+        kept, aside = hold_out(train, spec["validation"], seed)
         train, test, held = train.take(kept), train.take(aside), None
     if spec.get("shuffle"):
         train = train.take(np.random.default_rng(seed).permutation(len(train)))

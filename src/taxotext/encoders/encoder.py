@@ -4,7 +4,7 @@ import hashlib
 import json
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -74,6 +74,15 @@ class Encoder:
         for count in thread_map(fill, spans(len(texts), threads, 2, _TEXTS_PER_TASK), threads):
             progress(count)
         return vectors
+
+    def tokens(self, text: str) -> list[int]:
+        """Return the ids that the graph is given for `text`: none if it is blank."""
+        return self._loaded().tokens(text)
+
+    def with_graph(self, name: str, graph: bytes, pooling: str) -> Encoder:
+        """Return an encoder that reads a text as this one does, and runs another graph."""
+        settings = replace(self.settings, pooling=pooling)
+        return Encoder(name, self.dimensions, graph, self._tokenizer, settings)
 
     def vocabulary(self) -> Vocabulary:
         return Vocabulary.of(self._tokenizer.tobytes())

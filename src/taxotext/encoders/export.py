@@ -14,7 +14,7 @@ import numpy as np
 
 from taxotext.encoders.encoder import Encoder
 from taxotext.encoders.settings import Settings
-from taxotext.errors import InputError
+from taxotext.errors import InputError, first_line
 
 _PROBES = ("Short", "A longer text, to show that the export did not fix the number of tokens.")
 _LEAST_COSINE = 0.9999
@@ -25,18 +25,40 @@ def can_export() -> bool:
     return find_spec("sentence_transformers") is not None
 
 
-def missing_extra(name: str) -> InputError:
-    return InputError(
-        f"The encoder {name} has no ONNX file that taxotext can run, so it needs PyTorch. "
-        "Install the extra: pip install 'taxotext[transformers]'"
-    )
+def require_extra(who: str) -> None:
+    """Raise an InputError unless the extra is installed. `who` needs it, and begins the message."""
+    if not can_export():
+        raise InputError(
+            f"{who} needs PyTorch. In taxotext's folder, run: pip install '.[transformers]'"
+        )
+
+
+def require_export(name: str) -> None:
+    require_extra(f"The encoder {name} has no ONNX file that taxotext can run, so it")
+
+
+def traced(network: Any, longest: int) -> bytes:
+    """Return the graph of a PyTorch module that takes one text's ids, `longest` at most."""
+    import torch
+
+    graph = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            network,
+            (torch.ones((1, min(longest, 24)), dtype=torch.int64),),
+            graph,
+            input_names=["input_ids"],
+            dynamic_axes={"input_ids": {1: "tokens"}},
+            opset_version=17,
+            dynamo=False,  # the newer exporter records this machine's paths in the graph
+        )
+    return graph.getvalue()
 
 
 def export(name: str, folder: Path, settings: Settings) -> Encoder:
     """Return the whole model as one graph, which was seen to give the model's own vectors."""
     _refuse_foreign_code(name, folder)
-    if not can_export():
-        raise missing_extra(name)
+    require_export(name)
     import torch
     from sentence_transformers import SentenceTransformer
 
@@ -50,24 +72,14 @@ def export(name: str, folder: Path, settings: Settings) -> Encoder:
             settings = replace(settings, max_tokens=longest)
             expected = model.encode(_PROBES, prompt=settings.prefix, normalize_embeddings=True)
             tokenizer, network = _parts(model, settings.prefix)
-            graph = io.BytesIO()
-            torch.onnx.export(
-                network,
-                (torch.ones((1, min(longest, 24)), dtype=torch.int64),),
-                graph,
-                input_names=["input_ids"],
-                dynamic_axes={"input_ids": {1: "tokens"}},
-                opset_version=17,
-                dynamo=False,  # the newer exporter records this machine's paths in the graph
-            )
+            graph = traced(network, longest)
     except Exception as error:  # a model can fail in as many ways as PyTorch can
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise InputError(
-            f"The encoder {name} could not be exported to ONNX: {cause}. "
+            f"The encoder {name} could not be exported to ONNX: {first_line(error)}. "
             "Use another: it must be under 2 GB, and need no code of its own."
         ) from error
     gpu = torch.accelerator.current_accelerator(check_available=True)
-    encoder = (TorchEncoder if gpu else Encoder).tried(name, graph.getvalue(), tokenizer, settings)
+    encoder = (TorchEncoder if gpu else Encoder).tried(name, graph, tokenizer, settings)
     if (encoder.encode(_PROBES) * expected).sum(axis=1).min() < _LEAST_COSINE:
         raise InputError(f"The encoder {name} gives other vectors in ONNX. Use another.")
     if isinstance(encoder, TorchEncoder):
@@ -90,11 +102,11 @@ class TorchEncoder(Encoder):
             return super().encode(texts, threads, progress)
         import torch
 
-        device, runtime = next(self.network.parameters()).device, self._loaded()
+        device = next(self.network.parameters()).device
         vectors = np.zeros((len(texts), self.dimensions), np.float32)
         by_length = defaultdict(list)  # so that no text is padded
         for row, text in enumerate(texts):
-            ids = np.array(runtime.tokens(text), np.int32)
+            ids = np.array(self.tokens(text), np.int32)
             by_length[len(ids)].append((row, ids))
         progress(len(by_length.pop(0, ())))
         for group in by_length.values():

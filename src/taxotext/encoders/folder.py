@@ -17,7 +17,7 @@ _PLAIN_MODULES = {"Transformer", "Pooling", "Normalize"}
 def read_folder(name: str, folder: Path) -> Encoder:
     """Return the folder's encoder, exported from PyTorch if no ONNX file covers all of it."""
     try:
-        graph, pooling = find_graph(folder), _pooling(folder)
+        graph, pooling = find_graph(folder), plain_pooling(folder)
         config = _json(folder / "sentence_bert_config.json")
         settings = Settings(
             pooling if graph and pooling else "graph",
@@ -44,7 +44,7 @@ def read_folder(name: str, folder: Path) -> Encoder:
 
 def find_graph(folder: Path) -> Path | None:
     """Return the ONNX file, if it and a pooling of ours make the whole model."""
-    if not (folder / "tokenizer.json").is_file() or not _pooling(folder):
+    if not (folder / "tokenizer.json").is_file() or not plain_pooling(folder):
         return None
     return next((folder / file for file in GRAPHS if (folder / file).is_file()), None)
 
@@ -69,7 +69,7 @@ def _own_length(folder: Path) -> int:
     return int(min([MAX_TOKENS, *(length for length in lengths if length > 0)]))
 
 
-def _pooling(folder: Path) -> str | None:
+def plain_pooling(folder: Path) -> str | None:
     """Return the name of the pooling, or None if the model does more than one of ours."""
     listed = _json(folder / "modules.json")
     try:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
-from taxotext.errors import InputError
+from taxotext.errors import InputError, first_line
 from taxotext.process import offline
 
 
@@ -72,7 +72,7 @@ def _cause(error: BaseException) -> str:
         return f"the hub has no such public model (HTTP {status})"
     if error.__cause__:
         return _cause(error.__cause__)
-    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+    return first_line(error)
 
 
 def _cache() -> str:

@@ -15,7 +15,7 @@ from taxotext.encoders.safety import DEFAULT_GRAPH
 from taxotext.encoders.settings import Settings
 from taxotext.errors import InputError
 
-TOKENIZER = "tokenizer.json"
+TOKENIZER, _WEIGHTS = "tokenizer.json", "model.safetensors"
 _DIMENSIONS, _LAYERS, _HEADS = 384, 12, 12
 _PREPARED = "taxotext-int8-1.safetensors"  # its number rises with any change to `bert.py`
 
@@ -82,9 +82,24 @@ MULTILINGUAL = Pinned(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     {
-        "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+        _WEIGHTS: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
         TOKENIZER: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
     },
     Settings(lowers_capitals=True),
 )
 PINNED = {"english": ENGLISH, "multilingual": MULTILINGUAL}
+# By each one's name, the files that fine-tuning starts from.
+TUNABLE = {
+    ENGLISH.name: Pinned(
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        {
+            _WEIGHTS: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+            "config.json": "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
+        },
+    ),
+    MULTILINGUAL.name: MULTILINGUAL._replace(
+        checksums=MULTILINGUAL.checksums
+        | {"config.json": "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e"}
+    ),
+}

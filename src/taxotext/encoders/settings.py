@@ -8,9 +8,10 @@ import numpy as np
 MAX_TOKENS = 128
 
 # From (tokens, dimensions) to (dimensions,), by the names that sentence-transformers uses.
+# Each also takes a tensor of PyTorch's.
 POOLINGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "cls": lambda tokens: tokens[0],
-    "max": lambda tokens: tokens.max(axis=0),
+    "max": lambda tokens: tokens[tokens.argmax(axis=0), range(tokens.shape[1])],
     "mean": lambda tokens: tokens.mean(axis=0),
     "lasttoken": lambda tokens: tokens[-1],
     "graph": lambda pooled: pooled,  # the graph pools for itself

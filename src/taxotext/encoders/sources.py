@@ -5,9 +5,9 @@ from pathlib import Path
 
 from taxotext.encoders import hub
 from taxotext.encoders.encoder import Carried, Encoder
-from taxotext.encoders.export import can_export, missing_extra
+from taxotext.encoders.export import can_export, require_export
 from taxotext.encoders.folder import GRAPHS, find_graph, has_weights, read_folder
-from taxotext.encoders.pinned import ENGLISH, PINNED, Pinned
+from taxotext.encoders.pinned import ENGLISH, PINNED, TUNABLE, Pinned
 from taxotext.errors import InputError
 from taxotext.files import PathLike
 
@@ -51,6 +51,33 @@ def open_encoder(name_or_folder: PathLike) -> Encoder:
         ) from None
 
 
+def weights_folder(wanted: str, encoder: Encoder) -> Path:
+    """Return the folder with the weights in full precision of `encoder`, opened as `wanted`."""
+    name, folder = encoder.name, Path(wanted).expanduser()
+    try:
+        if pinned := TUNABLE.get(name):
+            return pinned.fetch(list(pinned.checksums), PATIENTLY)[0].parent
+        if not folder.is_dir():
+            config = hub.cached(name, "config.json")
+            has_all = config and has_weights(config.parent)
+            folder = (
+                config.parent
+                if config and has_all
+                else hub.download(name, _CONFIGS, PATIENTLY, first_of=_WEIGHTS)
+            )
+    except hub.Unavailable as error:
+        raise InputError(
+            f"Fine-tuning needs the full weights of {name}, which could not be downloaded: "
+            f"{error}. Try again online, or give a folder that holds them."
+        ) from None
+    if not has_weights(folder):
+        raise InputError(
+            f"The encoder {name} has only an ONNX file, which cannot be fine-tuned. "
+            "Give the model that it was made from."
+        )
+    return folder
+
+
 def _hub_folder(name: str) -> Path:
     """Return a folder of the cache with the model's settings and one copy of its weights."""
     config = hub.cached(name, "config.json") or hub.cached(name, "modules.json")
@@ -62,12 +89,11 @@ def _hub_folder(name: str) -> Path:
         folder = hub.download(name, _CONFIGS, PATIENTLY, first_of=GRAPHS)
     except hub.Unavailable:
         if exportable:
-            raise missing_extra(name) from None
+            require_export(name)
         raise
     if find_graph(folder):
         return folder
-    if not can_export():
-        raise missing_extra(name)
+    require_export(name)
     return hub.download(name, _CONFIGS, PATIENTLY, first_of=_WEIGHTS)
 
 

@@ -30,6 +30,7 @@ from taxotext.model.file import load_model, save_model
 from taxotext.model.model import Model
 from taxotext.model.predictions import Predictions
 from taxotext.model.predictor import Predictor
+from taxotext.progress import progress
 from taxotext.recipes import GENERAL, Recipe
 from taxotext.review.choosing import choose
 from taxotext.threads import available_cores
@@ -81,6 +82,10 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         What a list of names in `y` is. By default the data decide.
     encoder : "auto", "english", "multilingual", "none", a hub name or a folder, optional
         The pretrained encoder of `auto`. By default one is used where validation shows a gain.
+    fine_tune : bool, optional
+        Whether `auto` tunes its encoder on the documents. It needs the extra `transformers`.
+    seed : int, optional
+        Of fine-tuning.
     keep_examples : bool, optional
         Whether `auto` stores which training documents have which words, for `explain`.
     spelling : bool, optional
@@ -126,6 +131,8 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         label_separator: str = "|",
         list_is: str | None = None,
         encoder: str | PathLike | None = None,
+        fine_tune: bool | None = None,
+        seed: int | None = None,
         keep_examples: bool | None = None,
         spelling: bool | None = None,
         parts: str | None = None,
@@ -142,6 +149,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         self.level_separator, self.label_separator = level_separator, label_separator
         self.list_is, self.hidden_tree, self.stop_leaves = list_is, hidden_tree, stop_leaves
         self.encoder, self.keep_examples = encoder, keep_examples
+        self.fine_tune, self.seed = fine_tune, seed
         self.spelling, self.parts, self.windows = spelling, parts, windows
         self.n_jobs, self.parameters = n_jobs, parameters
 
@@ -182,7 +190,8 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
                 raise InputError(f"The learner {recipe.name} cannot use a pool. Leave one out.")
             wanted = pool[list(X.columns)] if named and hasattr(pool, "columns") else pool
             data = with_pool(data, read_documents(wanted, True)[0])
-        model = fit(data, recipe, threads=self._threads)
+        with progress("Training", total=1, shown=recipe.fine_tunes, lines=True) as advance:
+            model = fit(data, recipe, threads=self._threads, progress=advance)
         model = replace(model, types=replace(read.types, n_columns=width, unnamed=not named))
         if matrix:
             model = replace(model, types=with_indicators(model, matrix))

@@ -22,6 +22,7 @@ class CategoryEmbeddings(NamedTuple):
     categories: np.ndarray
     passages: np.ndarray  # of pieces of the descriptions, shape (n_passages, d)
     passage_categories: np.ndarray  # shape (n_passages,)
+    passage_texts: list[str]
 
 
 def embed(
@@ -44,7 +45,25 @@ def embed(
     )
     categories = np.zeros((taxonomy.size, 3, encoder.dimensions), np.float32)
     categories[answers] = vectors[: len(own)].reshape(len(answers), 3, -1)
-    return rows, CategoryEmbeddings(encoder, windows, categories, vectors[len(own) :], owners)
+    pieces = vectors[len(own) :], owners, passages
+    return rows, CategoryEmbeddings(encoder, windows, categories, *pieces)
+
+
+def own_examples(
+    taxonomy: Taxonomy, categories: np.ndarray, embedded: CategoryEmbeddings
+) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """Return the `categories`' paths and passages, their embeddings, and each one's category's
+    place in `categories`.
+    """
+    place = np.full(taxonomy.size, -1)
+    place[categories] = np.arange(len(categories))
+    used = np.flatnonzero(place[embedded.passage_categories] >= 0)
+    paths = [_texts(taxonomy, category)[PATH] for category in categories.tolist()]
+    return (
+        paths + [embedded.passage_texts[at] for at in used],
+        np.vstack([embedded.categories[categories, PATH], embedded.passages[used]]),
+        np.append(np.arange(len(categories)), place[embedded.passage_categories[used]]),
+    )
 
 
 def _texts(taxonomy: Taxonomy, category: int) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from taxotext.errors import InputError
 from taxotext.learners import LAST_LEVEL, LEARNERS
 from taxotext.policies import POLICIES
-from taxotext.recipes import AUTO, BY_VALIDATION, ENCODER, LEFT_OUT, RECIPES, Recipe
+from taxotext.recipes import AUTO, ENCODER, LEFT_OUT, RECIPES, Recipe
 from taxotext.reproduction import comparison
 from taxotext.reproduction.comparison import Run
 from taxotext.scorers import SCORERS
@@ -70,6 +70,7 @@ def reading(config: Config, dataset: str, labels: str = "all") -> dict[str, Any]
         "scored",
         "shards",
         "encoder",
+        "fine_tune",
         "outside",
         "folds",
     )
@@ -153,32 +154,31 @@ def _recipe(
 ) -> Recipe:
     """Return the recipe with the corpus's features and encoder, and the `defaults` that apply."""
     plain, (policy, parameters) = Recipe.resolve(learner), policy_of(config, policy)
-    defaults = {**defaults, ENCODER: corpus_of(config, dataset).get(ENCODER, config[ENCODER])}
+    shared = {**config, **corpus_of(config, dataset)}
+    has_encoder = str(given.get(ENCODER, shared[ENCODER])).lower() != LEFT_OUT
+    tunes = shared["fine_tune"] and has_encoder
+    defaults = {**defaults, ENCODER: shared[ENCODER], "fine_tune": tunes}
     applying = {name: value for name, value in defaults.items() if name in plain.values}
     features = feature_settings(config, dataset, Cell(plain).features)
     return resolve(learner, policy, applying | parameters | dict(given) | features)
-
-
-def _stage_settings(recipe: Recipe) -> dict[str, str]:
-    return {stage.name: recipe.values[stage.name] for stage in AUTO.stages[1:]}
 
 
 def encoding_of(recipe: Recipe) -> str | None:
     """Return the folder name for the embeddings of the recipe's encoder, if it has one."""
     if (name := recipe.values.get(ENCODER, LEFT_OUT)).lower() == LEFT_OUT:
         return None
-    others = _stage_settings(recipe).items() - {(ENCODER, name)}
-    chosen = sorted(f"{stage}-{value}" for stage, value in others if value != BY_VALIDATION)
+    others = recipe.stage_settings.items() - {(ENCODER, name)}
+    chosen = sorted(f"{key}-{it}" for key, it in others if it != AUTO.parameters[key].default)
     return re.sub(r"[^\w.-]+", "--", " ".join([name, *chosen]))
 
 
-def encoding_settings(config: Config, dataset: str, encoding: str) -> dict[str, str]:
+def encoding_settings(config: Config, dataset: str, encoding: str) -> dict[str, Any]:
     """Return the stages' settings that `encoding_of` gives this folder name for."""
     cells = ["auto", *(f"{name}/siblings" for name in config["learners"])]
     cells += [entry.cell for entry in comparison.entries(config)]
     for recipe in (cell_of(config, dataset, cell).recipe for cell in cells):
         if encoding_of(recipe) == encoding:
-            return _stage_settings(recipe)
+            return recipe.stage_settings
     raise InputError(f"The config names no encoder {encoding!r} for {dataset}.")
 
 

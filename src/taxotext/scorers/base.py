@@ -25,6 +25,12 @@ class Prepared(NamedTuple):
     name: str  # of what was used, such as an encoder's
     rows: np.ndarray  # one for each document, which `Batch.rows` then gives
     shared: Any  # what belongs to no one document
+    # Where it learned from the labels: some held-out examples, and the same made without those.
+    folds: tuple[tuple[np.ndarray, Prepared], ...] = ()
+
+    def take(self, rows: np.ndarray) -> Prepared:
+        folds = tuple((held, own.take(rows)) for held, own in self.folds)
+        return self._replace(rows=self.rows[rows], folds=folds)
 
 
 type Prepare = Callable[[Documents, Task, int, Progress], Prepared]
@@ -47,6 +53,7 @@ class TrainingSet:
     shared: Mapping[str, Any] = field(default_factory=dict)  # `Prepared.shared`, by scorer
     negatives: Negatives | None = None  # the policy's, if they are known
     pseudo_labels: np.ndarray | None = None  # each fold's own for the pool, (n_folds, n_texts)
+    by_fold: tuple[tuple[np.ndarray, Mapping[str, Prepared]], ...] = ()  # `Prepared.folds`
     threads: int = 1
     progress: Progress = lambda share: None
     scorers: Mapping[str, Scorer] = field(default_factory=dict)  # those already fitted

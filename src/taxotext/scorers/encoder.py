@@ -97,7 +97,8 @@ class EncoderScorer(Scorer):
 
     @classmethod
     def fit(cls, data: TrainingSet) -> Self:
-        task, (encoder, windows, categories, passages, owners) = data.task, data.shared[cls.name]
+        task = data.task
+        encoder, windows, categories, passages, owners, _ = data.shared[cls.name]
         rows = np.flatnonzero(task.roles != Role.CATEGORY_TEXT)
         leaves = np.flatnonzero(task.tree.is_leaf & (task.counts > 0))
         views = categories[task.category[leaves]]

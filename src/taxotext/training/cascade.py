@@ -93,6 +93,12 @@ def fit_cascade(
     return Cascade(stages, rankers, verdicts, _held_out(data, kept, at_least_one))
 
 
+def gain(old: float, new: float) -> float:
+    """Return the share of the `old` Brier score that is gone from the `new` one."""
+    # The constant keeps a problem that is already solved from showing a large gain.
+    return 1 - (new + 0.02) / (old + 0.02)
+
+
 def _judged(
     before: _Fitted, after: _Fitted, data: TrainingSet, least_gain: float
 ) -> tuple[Verdict, float]:
@@ -100,9 +106,8 @@ def _judged(
     if not before.held or not after.held or len(after.held.documents) < _LEAST_VALIDATION:
         return Verdict(after.stage, True, None), _GATES[-1]
     was_right, is_right = before.held.right(before.ranker), after.held.right(after.ranker)
-    # The constant keeps a problem that is already solved from showing a large gain.
     old, new = before.held.brier_score(before.ranker), after.held.brier_score(after.ranker)
-    kept = not data.recipe.is_optional(after.stage) or 1 - (new + 0.02) / (old + 0.02) >= least_gain
+    kept = not data.recipe.is_optional(after.stage) or gain(old, new) >= least_gain
     gains, certainty = is_right.astype(int) - was_right, before.held.certainty(before.ranker)
     cheap = (g for g in _GATES if gains[certainty >= g].sum() <= _ALLOWED_LOSS * len(gains))
     accuracies = float(is_right.mean()), float(was_right.mean())

@@ -19,8 +19,10 @@ from taxotext.scorers.base import Progress, TrainingSet
 from taxotext.task import Role
 from taxotext.threads import spans, thread_map
 from taxotext.training.cascade import fit_cascade
-from taxotext.training.split import Fold
 from taxotext.training.validation import (
+    LEAST_EXAMPLES,
+    ValidationFold,
+    as_seen_by,
     beam,
     fit_scorers,
     held_part,
@@ -34,7 +36,6 @@ _KEPT_SHARES = (0.4, 0.7, 0.9)  # of each leaf's texts, round by round
 _NEIGHBOURS, _SMOOTHING, _SMOOTHING_STEPS, _BALANCING_STEPS = 10, 0.6, 3, 3
 _ANCHOR = 0.5
 _LEAST_AGREEMENT = 0.5  # of a text's neighbours, that get its label from the examples alone
-LEAST_EXAMPLES = 100  # examples, for validation to judge the pool and correct the confidences
 _FEW_A_LEAF = 10  # examples. With more, a pool seldom helps, so the confidences must improve too
 
 
@@ -48,7 +49,7 @@ def pseudo_labels(data: TrainingSet, progress: Progress) -> np.ndarray | None:
     stages = tuple(s for at, s in enumerate(data.recipe.stages) if not at or s.name == ENCODER)
     data = replace(data, recipe=replace(data.recipe, stages=stages))
     (pool, near), folds = neighbours_in_pool(data), validation_folds(data)
-    whole = Fold(np.arange(task.n_documents), pool[:0])
+    whole = ValidationFold(np.arange(task.n_documents), pool[:0])
     best = _chances(data, whole, pool).argmax(axis=1)
     agreement = float(np.mean(best[near] == best[:, None]))
     if agreement < _LEAST_AGREEMENT:
@@ -59,7 +60,9 @@ def pseudo_labels(data: TrainingSet, progress: Progress) -> np.ndarray | None:
         return None
     by_fold = []
     for fold in folds:
-        by_fold.append(fold._replace(pseudo_labels=label_pool(data, fold, pool, near)))
+        own = as_seen_by(data, fold)
+        its_near = neighbours_in_pool(own)[1] if fold.stages else near
+        by_fold.append(fold._replace(pseudo_labels=label_pool(own, fold, pool, its_near)))
         progress(1 / len(folds))
     basis = f"{agreement:.0%} of its similar texts get the same label"
     if len(task.examples) >= LEAST_EXAMPLES and folds:
@@ -90,7 +93,9 @@ def neighbours_in_pool(data: TrainingSet) -> tuple[np.ndarray, np.ndarray]:
         return pool, nearest_neighbours(vectors, _NEIGHBOURS)
 
 
-def label_pool(data: TrainingSet, fold: Fold, pool: np.ndarray, near: np.ndarray) -> np.ndarray:
+def label_pool(
+    data: TrainingSet, fold: ValidationFold, pool: np.ndarray, near: np.ndarray
+) -> np.ndarray:
     """Return the leaf of each text of the `pool`, or 0, from the examples that `fold` keeps."""
     starts = np.arange(0, near.size + 1, near.shape[1])
     weights = np.full(near.size, _SMOOTHING / near.shape[1], np.float32)
@@ -108,7 +113,7 @@ def label_pool(data: TrainingSet, fold: Fold, pool: np.ndarray, near: np.ndarray
     return fold.pseudo_labels
 
 
-def _chances(data: TrainingSet, fold: Fold, pool: np.ndarray) -> np.ndarray:
+def _chances(data: TrainingSet, fold: ValidationFold, pool: np.ndarray) -> np.ndarray:
     """Return the confidences of the fold's model, with the prior ranker, (n_texts, n_nodes)."""
     part, tree = training_part(data, fold), data.task.tree
     scorers, ranker = fit_scorers(part), starting_ranker(data, data.recipe.stages)

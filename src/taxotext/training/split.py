@@ -21,7 +21,6 @@ class Fold(NamedTuple):
 
     kept: np.ndarray
     held: np.ndarray
-    pseudo_labels: np.ndarray | None = None  # its own leaves for the texts of a pool
 
 
 def groups_of(dataset: Dataset, threads: int = 1) -> np.ndarray:

@@ -6,37 +6,48 @@ from contextlib import suppress
 import numpy as np
 
 from taxotext.dataset import Dataset, Documents, take
-from taxotext.recipes import Recipe
+from taxotext.encoders.export import require_extra
+from taxotext.recipes import ENCODER, Recipe
 from taxotext.scorers import scorer_class
 from taxotext.scorers.base import Prepare, Prepared, Progress, Unusable
 from taxotext.task import Task
 from taxotext.taxonomy import Labels
 from taxotext.training.cascade import LEAST_GAIN, fit_cascade
 from taxotext.training.data import TrainingData
+from taxotext.training.fine_tuning import fine_tuned
 from taxotext.training.preparation import assemble, fit_features
 from taxotext.training.validation import validate, validation_folds
 
 _SAMPLE, _SAMPLE_A_LEAF = 1200, 40  # documents
+_UNTUNED_SHARE = 0.04  # of the time, where the encoder is then fine-tuned: for the progress bar
 _READ_CHARACTERS = 600  # of a text, at most, count towards a stage's cost
 
 
 def prepare_stages(
-    documents: Documents,
-    task: Task,
-    recipe: Recipe,
-    threads: int,
-    progress: Progress = lambda share: None,
+    data: TrainingData, recipe: Recipe, threads: int, progress: Progress = lambda share: None
 ) -> dict[str, Prepared | None]:
     """Return the stages after the first that validation should try, with what each prepared."""
-    usable: dict[str, Prepare | None] = {}
+    (documents, task), usable = data.rows_for(recipe), dict[str, Prepare | None]()
+    if recipe.fine_tunes:
+        require_extra("Fine-tuning")
     for stage in recipe.stages[1:]:
         with suppress(Unusable):
             usable[stage.name] = scorer_class(stage.name).preparation(documents, task, recipe)
     optional = any(recipe.is_optional(stage) for stage in recipe.stages if usable.get(stage.name))
     if optional and len(task.examples) > 2 * _SAMPLE and isinstance(documents, list):
         usable = _after_trial(usable, documents, task, recipe.with_defaults(), threads)
-    costly = sum(map(bool, usable.values()))
-    return _prepared(usable, documents, task, threads, lambda share: progress(share / costly))
+    costly, share = sum(map(bool, usable.values())), _UNTUNED_SHARE if recipe.fine_tunes else 1
+    found = _prepared(usable, documents, task, threads, lambda it: progress(it * share / costly))
+    if not recipe.fine_tunes:
+        return found
+    if not found.get(ENCODER):
+        logging.getLogger("taxotext").warning("Did not fine-tune, since the model has no encoder.")
+        return found
+    # With default settings, as the trial has, since the workflow's cells share the result.
+    plain, stages = recipe.with_defaults(), {name: it for name, it in found.items() if it}
+    features = fit_features(documents, plain, threads)
+    whole = assemble(plain, documents, task, features, data.groups(threads), stages, threads)
+    return {**found, **fine_tuned(whole, stages, lambda it: progress(it * (1 - share)))}
 
 
 def _prepared(

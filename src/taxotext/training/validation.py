@@ -1,7 +1,7 @@
 """Fitting the scorers without a fold's documents, and scoring those as if they were new."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -16,9 +16,10 @@ from taxotext._kernels.csr import offsets
 from taxotext.features.batch import Batch
 from taxotext.features.vectors import COUNTS
 from taxotext.model.ranking import Ranker, Scored, largest_leaf
+from taxotext.priors import TUNED_FLOORS
 from taxotext.recipes import LINEAR, Recipe, Stage
 from taxotext.scorers import scorer_class
-from taxotext.scorers.base import Scorer, TrainingSet
+from taxotext.scorers.base import Prepared, Scorer, TrainingSet
 from taxotext.scorers.sizes import SizeScorer
 from taxotext.task import Role, Task
 from taxotext.taxonomy import ROOT
@@ -34,6 +35,16 @@ from taxotext.training.split import Fold, folds
 
 _FOLDS, _VALIDATION_DOCUMENTS = 5, 8000
 _LEAST_RANKED_BEAM = 10
+LEAST_EXAMPLES = 100  # for validation to judge a pool or a tuning, and correct the confidences
+
+
+class ValidationFold(NamedTuple):
+    """A `Fold` of a whole training set, with what was worked out without its held-out examples."""
+
+    kept: np.ndarray
+    held: np.ndarray
+    pseudo_labels: np.ndarray | None = None  # leaves for the texts of a pool
+    stages: Mapping[str, Prepared] = {}
 
 
 class Validation(NamedTuple):
@@ -88,19 +99,19 @@ def beam(task: Task, recipe: Recipe, hidden: bool = False) -> int:
     return max(_LEAST_RANKED_BEAM, 2 * int(np.quantile(lengths, 0.99)))
 
 
-def validation_folds(data: TrainingSet) -> list[Fold]:
+def validation_folds(data: TrainingSet) -> list[ValidationFold]:
     """Return as many folds as hold out enough documents to fit the ranker on.
 
-    Holding a leaf's only example out shows how often a new text belongs to a leaf without any.
+    If the stages were prepared from the labels, only the folds that they held out will do.
     """
     task, vectors = data.task, data.batch.vectors
-    size, others = len(task.examples), np.flatnonzero(task.roles != Role.LABELLED)
-    if not (size and data.recipe.ranked):
+    if not ((size := len(task.examples)) and data.recipe.ranked):
         return []
     count = max(_FOLDS, size // _VALIDATION_DOCUMENTS)
     wanted = math.ceil(_VALIDATION_DOCUMENTS * count / size - 0.2)
-    every = folds(task.labels[:size], data.groups, count, keep_labels=_is_by_quota(task))
-    whole = (Fold(np.append(kept, others), held) for kept, held, _ in islice(every, wanted))
+    rows, plain = np.arange(task.n_documents), dict[str, Prepared]()
+    every = data.by_fold or [(held, plain) for _, held in islice(dealt(data, count), wanted)]
+    whole = (ValidationFold(np.delete(rows, held), held, stages=own) for held, own in every)
     has_words = (np.diff(vectors.indptr) > 0) & (task.roles < Role.UNLABELLED)
     has_labels = (np.diff(task.labels.indptr) > 0) & (task.roles < Role.UNLABELLED)
     usable = [
@@ -112,6 +123,26 @@ def validation_folds(data: TrainingSet) -> list[Fold]:
         return usable
     pairs = zip(usable, data.pseudo_labels, strict=True)
     return [fold._replace(pseudo_labels=leaves) for fold, leaves in pairs]
+
+
+def dealt(data: TrainingSet, count: int) -> Iterator[Fold]:
+    """Yield the examples in `count` folds.
+
+    Holding a leaf's only example out shows how often a new text belongs to a leaf without any.
+    """
+    task = data.task
+    labels = task.labels[: len(task.examples)]
+    return folds(labels, data.groups, count, keep_labels=_is_by_quota(task))
+
+
+def as_seen_by(data: TrainingSet, fold: ValidationFold) -> TrainingSet:
+    """Return the training set with what was prepared for that fold alone, if anything."""
+    if not fold.stages:
+        return data
+    batch, own = data.batch, fold.stages.items()
+    rows = {name: each.rows for name, each in own}
+    batch = Batch(batch.featurizer, batch.vectors, rows, batch.texts)
+    return replace(data, batch=batch, shared={name: each.shared for name, each in own})
 
 
 def _is_by_quota(task: Task) -> bool:
@@ -126,10 +157,13 @@ def _is_by_quota(task: Task) -> bool:
 def starting_ranker(data: TrainingSet, stages: Sequence[Stage]) -> Ranker:
     """Return the ranker of the last of `stages`, before fitting."""
     ignored = SizeScorer.signals if _is_by_quota(data.task) else ()
-    return prior_ranker(stages, data.task.multilabel, ignored)
+    ranker = prior_ranker(stages, data.task.multilabel, ignored)
+    if data.by_fold and stages[-1].name in data.shared:
+        return replace(ranker, floors={**ranker.floors, **TUNED_FLOORS})
+    return ranker
 
 
-def training_part(data: TrainingSet, fold: Fold) -> TrainingSet:
+def training_part(data: TrainingSet, fold: ValidationFold) -> TrainingSet:
     """Return the documents that `fold` keeps, with features fitted on them alone.
 
     So held-out documents have unknown words, as new ones will.
@@ -168,8 +202,9 @@ def _fit(data: TrainingSet, name: str) -> Scorer:
     return scorer_class(name).fit(data)
 
 
-def validate(data: TrainingSet, fold: Fold) -> list[Validation]:
+def validate(data: TrainingSet, fold: ValidationFold) -> list[Validation]:
     """Fit the scorers without the fold's held-out documents, and score those for each stage."""
+    data = as_seen_by(data, fold)
     part, task = training_part(data, fold), data.task
     scorers, stages = fit_scorers(part), data.recipe.stages
     rankers = [starting_ranker(data, stages[: at + 1]) for at in range(len(stages))]

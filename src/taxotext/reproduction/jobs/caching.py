@@ -6,6 +6,7 @@ from functools import cache as memoised
 from taxotext.clock import process_seconds
 from taxotext.features.analyzer import Analyzer
 from taxotext.policies import POLICIES
+from taxotext.progress import progress
 from taxotext.recipes import Recipe
 from taxotext.training.cache import Cache
 from taxotext.training.data import TrainingData
@@ -37,7 +38,8 @@ def features(data: TrainingData, recipe: Recipe, threads: int) -> Cache:
 
 def stages(data: TrainingData, recipe: Recipe, threads: int) -> Cache:
     began = process_seconds()
-    prepared = prepare_stages(*data.rows_for(recipe), recipe, threads)
+    with progress("Encoding", total=1, shown=recipe.fine_tunes, lines=True) as advance:
+        prepared = prepare_stages(data, recipe, threads, advance)
     return Cache(stages=prepared, seconds={"stages": process_seconds() - began})
 
 

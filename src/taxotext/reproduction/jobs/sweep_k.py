@@ -37,7 +37,7 @@ def sweep_k(
     data, ks = prepared.training_data(folder).examples(), list(range(1, max_k + 1))
     given: dict[int, list[Predictions]] = {k: [] for k in ks}
     order = []
-    for kept, held, _ in split.folds(data.labels, data.groups(threads), folds, seed):
+    for kept, held in split.folds(data.labels, data.groups(threads), folds, seed):
         part = data.take(kept)
         documents, task = part.rows_for(recipe)
         featurizer, vectors = features = fit_features(documents, recipe, threads)

@@ -1,0 +1,144 @@
+"""Fine-tuning the encoder so that validation stays honest. docs/methods.md has the method.
+
+A tuned encoder knows its examples too well. So each validation fold gets an encoder of its own,
+which has not seen the fold's held-out examples. The last one then goes on to learn those too.
+"""
+
+import logging
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import sparse
+
+from taxotext._kernels.dense import unit
+from taxotext.encoders.encoder import Encoder
+from taxotext.encoders.sources import weights_folder
+from taxotext.features.embeddings import own_examples
+from taxotext.recipes import ENCODER
+from taxotext.scorers.base import Prepared, Progress, TrainingSet
+from taxotext.scorers.encoder import embedded
+from taxotext.training.cascade import LEAST_GAIN, fit_cascade, gain
+from taxotext.training.split import Fold
+from taxotext.training.validation import LEAST_EXAMPLES, dealt, validate, validation_folds
+
+if TYPE_CHECKING:
+    from taxotext.encoders.tuning import Examples
+
+_LEAST_HELD, _MOST_HELD = 400, 2000  # examples, in all the folds
+_MEETINGS = 300  # times the square root of the number of texts: 12 passes of 600, or 3 of 10,000
+_ENCODING_COST = 0.15  # of a text, where meeting it in tuning costs 1: for the progress bar
+
+
+def fine_tuned(
+    data: TrainingSet, stages: Mapping[str, Prepared], progress: Progress
+) -> Mapping[str, Prepared]:
+    """Return what the encoder's `stages` prepare with the tuned one, or as they are if no better.
+
+    `data` has those stages, with the untuned encoder.
+    """
+    log, task, size = logging.getLogger("taxotext"), data.task, len(data.task.examples)
+    count = max(5, size // _MOST_HELD)
+    if size < LEAST_EXAMPLES or not (folds := _folds(data, count)):
+        log.info(f"Did not fine-tune: validation needs {LEAST_EXAMPLES} distinct examples.")
+        return stages
+    from taxotext.encoders.tuning import Tuner, device, on_threads
+
+    untuned = stages[ENCODER].shared.encoder
+    folder = weights_folder(data.recipe.values[ENCODER], untuned)
+    examples, vectors, sources = _examples(data, stages[ENCODER])
+    random = np.random.default_rng(data.recipe.values["seed"])
+    passes = _MEETINGS / math.sqrt(len(sources))
+    is_held = [np.isin(sources, fold.held) for fold in folds]
+    orders = [_order(np.flatnonzero(~held), passes, random) for held in is_held]
+    # The held-out examples catch up, among as many others so that those are not forgotten.
+    late = _order(np.flatnonzero(is_held[-1]), passes, random)
+    late = random.permutation(np.append(late, orders[-1][: len(late)]))
+    encoding = _ENCODING_COST * task.n_documents
+    work = sum(map(len, [*orders, late])) + encoding * len(stages) * (len(folds) + 1)
+
+    def advance(amount: float) -> None:
+        progress(amount / work)
+
+    def encoded(encoder: Encoder) -> dict[str, Prepared]:
+        given = data.batch.texts, task, data.threads, lambda share: advance(share * encoding)
+        return {
+            name: embedded(encoder, each.shared.windows, *given) for name, each in stages.items()
+        }
+
+    with on_threads(data.threads):
+        by_fold = []
+        for fold, held, order in zip(folds, is_held, orders, strict=True):
+            centroids = unit(examples.targets[~held].T @ vectors[~held])
+            tuner = Tuner(untuned, folder, centroids)
+            tuner.train(examples, order, random, advance)
+            by_fold.append((fold.held, encoded(tuner.encoder())))
+        has_gain, basis = _judged(data, by_fold)
+        if not has_gain:
+            log.info(f"Kept the untuned encoder, since fine-tuning showed no gain: {basis}.")
+            return stages
+        tuner.train(examples, late, random, advance)
+    log.info(f"Fine-tuned the encoder on the {device().type.upper()}: {basis}.")
+    return {
+        name: final._replace(
+            name=untuned.name, folds=tuple((held, own[name]) for held, own in by_fold)
+        )
+        for name, final in encoded(tuner.encoder()).items()
+    }
+
+
+def _folds(data: TrainingSet, count: int) -> list[Fold]:
+    """Return as few of `count` folds as hold out enough, since each costs a tuning."""
+    wanted = math.ceil(_LEAST_HELD * count / len(data.task.examples) - 0.2)
+    every = islice(dealt(data, count), max(wanted, 1))
+    return [fold for fold in every if len(fold.held) and len(fold.kept)]
+
+
+def _examples(data: TrainingSet, untuned: Prepared) -> tuple[Examples, np.ndarray, np.ndarray]:
+    """Return what is tuned on: the labelled rows, and then the leaves' own texts.
+
+    With them come their untuned embeddings, and each one's row of the training set or else -1.
+    """
+    from taxotext.encoders.tuning import Examples
+
+    task, (encoder, windows, *_) = data.task, untuned.shared
+    rows, leaves = task.examples, np.flatnonzero(task.tree.is_leaf & (task.counts > 0))
+    own, own_vectors, places = own_examples(task.taxonomy, task.category[leaves], untuned.shared)
+    texts = [windows.of(data.batch.texts[row])[0] for row in rows.tolist()] + own
+    tokens = [np.array(encoder.tokens(text), np.int32) for text in texts]
+    identity = sparse.eye_array(len(leaves), dtype=bool, format="csr")
+    labels = sparse.vstack([task.labels[rows][:, leaves], identity[places]], format="csr")
+    weights, counts = np.ones(len(texts)), np.diff(labels.indptr)
+    if task.sample_weight is not None:
+        weights[: len(rows)] = task.sample_weight[rows]
+    targets = (sparse.diags_array(weights / counts.clip(1)) @ labels).astype(np.float32)
+    used = np.flatnonzero((counts > 0) & np.array([len(ids) > 0 for ids in tokens]))
+    return (
+        Examples([tokens[at] for at in used], targets[used]),
+        np.vstack([untuned.rows[rows], own_vectors])[used],
+        np.append(rows, np.full(len(own), -1))[used],
+    )
+
+
+def _order(rows: np.ndarray, passes: float, random: np.random.Generator) -> np.ndarray:
+    """Return the rows as they are met: all of them, shuffled, pass after pass."""
+    shuffled = [random.permutation(rows) for _ in range(math.ceil(passes))]
+    return np.concatenate(shuffled)[: math.ceil(passes * len(rows))]
+
+
+def _judged(
+    data: TrainingSet, by_fold: list[tuple[np.ndarray, dict[str, Prepared]]]
+) -> tuple[bool, str]:
+    """Return whether the folds' own encoders beat the untuned one, and the evidence in words."""
+    folds = validation_folds(replace(data, by_fold=tuple(by_fold)))
+    new, old = (
+        fit_cascade(data, (validate(data, fold) for fold in each), True).held
+        for each in (folds, [fold._replace(stages={}) for fold in folds])
+    )
+    if not (new and old):
+        return False, "no example could be held out"
+    basis = f"validation had {new.right.mean():.1%} right with it, {old.right.mean():.1%} without"
+    return gain(old.brier_score, new.brier_score) >= LEAST_GAIN, basis
