@@ -9,7 +9,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 PEERS := .venv-peers
 TEXT_PEERS := .venv-text-peers
-# With the extra `transformers`, which is 6 GB and holds the tokenizers back.
+# With the extra `transformers`, which is 7 GB and holds the tokenizers back.
 EXTRA := .venv-transformers
 
 .PHONY: all install test test-bounds test-slurm test-transformers test-wheel lint bench pins

@@ -15,6 +15,7 @@ from taxotext.reproduction.report.figures import COLOURS, STYLE, save
 _MARKS = {
     "taxotext": {"color": COLOURS[0], "marker": "o"},
     "taxotext, no encoder": {"color": COLOURS[0], "marker": "o", "markerfacecolor": "white"},
+    "taxotext, fine-tuned": {"color": COLOURS[0], "marker": "P"},
     "fastText": {"color": COLOURS[1], "marker": "s"},
     "sentence-transformers": {"color": COLOURS[2], "marker": "^"},
     "SetFit": {"color": COLOURS[3], "marker": "D"},

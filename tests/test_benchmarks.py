@@ -186,7 +186,7 @@ def test_accuracy(benchmark, tmp_path):
     assert 0 < float(dict(table.rows)["auto"]) <= 1
 
 
-@pytest.mark.parametrize(("part", "systems"), [("short", 4), ("setfit", 5)])
+@pytest.mark.parametrize(("part", "systems"), [("short", 4), ("setfit", 3)])
 def test_short_texts(benchmark, corpus, tmp_path, monkeypatch, capsys, part, systems):
     measured = {}
 
@@ -194,21 +194,22 @@ def test_short_texts(benchmark, corpus, tmp_path, monkeypatch, capsys, part, sys
         python, script, system, file, limit = map(str, command[-5:])
         assert (python == "peers") != system.startswith("taxotext")
         if python != "peers":
-            monkeypatch.setattr(sys, "argv", [script, system, file, limit])
+            untuned = system.removesuffix(", fine-tuned")  # tests/pytorch has that one
+            monkeypatch.setattr(sys, "argv", [script, untuned, file, limit])
             runpy.run_path(script, run_name="__main__")
             measured[system] = json.loads(capsys.readouterr().out)
             return measured[system]
-        # In place of the peers: SetFit is stopped, and the others take twice their rival's time.
+        # In place of the peers: fastText is stopped, and the others take twice their rival's time.
         rival = measured[short.RIVALS[system]]
         slower = {key: 2 * value for key, value in rival.items()} | {"accuracy": 0}
-        return None if system == "SetFit" else slower
+        return None if system == "fastText" else slower
 
     monkeypatch.setenv("CORPORA", "hwu64")
     short = benchmark("short", corpus=corpus, last_line=last_line)
     times, ratios = getattr(short, part)(tmp_path, "peers")
     assert len(times.rows) == systems
-    assert ("> 600" in times.text()) == (part == "setfit")
-    assert [[cell.value for cell in row[4:]] for row in ratios.rows] == [[2] * 4] * 2
+    assert ("stopped" in times.text()) == (part == "short")
+    assert [[cell.value for cell in row[4:]] for row in ratios.rows] == [[2] * 4]
     assert all(row[3].value > 0.5 for row in ratios.rows)
     benchmark("chart").draw_short(tmp_path, tmp_path / "short.png")
     assert (tmp_path / "short.png").read_bytes().startswith(b"\x89PNG")
@@ -239,6 +240,16 @@ def test_encoder(benchmark, mirror, tmp_path, monkeypatch):
     assert left_out == ["clinc150-5"] * 2
     assert all(float(row[2]) > 0.5 for row in scored.rows)
     assert [row[2].value > 0.7 for row in separated.rows] == [True, True]
+
+
+def test_fine_tuning(benchmark, mirror, taxotext, tmp_path):
+    def cost(program, *arguments):  # tests/pytorch has the tuning itself
+        taxotext(*(each for each in arguments if each != "--fine-tune"))
+        return benchmark("measure").Cost(0.1, 10**6)
+
+    part = benchmark("accuracy", cost=cost, TUNED_CORPORA=["clinc150-5"])
+    (table,) = part.fine_tuning(tmp_path, None)
+    assert [float(row[2]) > 0.5 and row[6].value > 0.7 for row in table.rows] == [True, True]
 
 
 def test_the_server_is_loaded_and_compared_with_predict(benchmark, corpus, cost, tmp_path):

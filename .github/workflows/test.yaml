@@ -21,4 +21,4 @@ jobs:
           cache-dependency-path: envs/requirements.txt
       - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends texlive-latex-base
       # The corpora are not here. Under CI=true, the tests that need them would fail.
-      - run: CI=false make test
+      - run: CI=false make test test-transformers

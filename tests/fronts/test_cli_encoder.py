@@ -1,13 +1,15 @@
 """The command line with an encoder. The cache is empty and downloads are off."""
 
 import shutil
+from types import SimpleNamespace
 
 import pytest
 import tiny_encoder
 from made_up import TOPICS, texts, write_csv
 from sklearn.base import clone
 
-from taxotext import load
+from taxotext import load, progress
+from taxotext.encoders import export
 
 
 @pytest.fixture(autouse=True)
@@ -58,3 +60,20 @@ def test_training_again_uses_the_encoder_that_the_model_carries(taxotext):
     shutil.rmtree("tiny")
     assert "encoder tiny" in taxotext("train", "data.csv", "--like", "m", "-o", "n").err
     assert clone(load("m")).fit(*texts()).predict(["the movie"])[0] == "Arts > Film"
+
+
+def test_fine_tuning_names_the_extra_and_needs_an_encoder(taxotext, monkeypatch):
+    given = "train", "data.csv", "-o", "model", "--fine-tune"
+    assert "nothing to tune" in taxotext(*given, "--encoder", "none", expect=2).err
+    monkeypatch.setattr(export, "can_export", lambda: False)
+    assert "pip install '.[transformers]'" in taxotext(*given, expect=2).err
+    monkeypatch.setattr(export, "can_export", lambda: True)
+    assert "Did not fine-tune, since the model has no encoder" in taxotext(*given).err
+
+
+def test_off_a_terminal_a_long_job_says_how_much_is_left(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=iter([0, 10, 40, 50]).__next__))
+    with progress.progress("Training", total=8, lines=True) as advance:
+        for _ in range(3):
+            advance(1)
+    assert capsys.readouterr().err == "Training: 25% done, and about 2:00 left.\n"

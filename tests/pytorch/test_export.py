@@ -61,12 +61,12 @@ def test_batches_in_pytorch_agree_with_the_graph(tmp_path, monkeypatch):
     assert sum(counts) == len(texts)
 
 
-def test_the_multilingual_minilm(monkeypatch):
-    name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+def test_a_model_from_the_hub(monkeypatch):
+    name = "sentence-transformers/all-MiniLM-L6-v2"
     monkeypatch.setenv("HF_HUB_CACHE", REAL_HUB_CACHE)
     monkeypatch.delenv("TAXOTEXT_OFFLINE")
-    texts = ["I lost my card", "Ich habe meine Karte verloren", "今日は晴れです", *TEXTS]
+    texts = ["I lost my card", "My card is missing", "It is sunny today", *TEXTS[3:]]
     found = open_encoder(name).encode(texts)
-    model = library.SentenceTransformer(name, cache_folder=REAL_HUB_CACHE, local_files_only=True)
+    model = library.SentenceTransformer(name, cache_folder=REAL_HUB_CACHE)
     np.testing.assert_allclose(found, model.encode(texts, normalize_embeddings=True), atol=1e-4)
-    assert found[0] @ found[1] > 0.9 > 0.3 > found[0] @ found[2]
+    assert found[0] @ found[1] > 0.7 > 0.3 > found[0] @ found[2]

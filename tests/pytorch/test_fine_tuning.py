@@ -16,7 +16,7 @@ from scipy import sparse
 
 from taxotext import HierarchicalClassifier, InputError, load
 from taxotext.encoders.sources import open_encoder
-from taxotext.training import fine_tuning
+from taxotext.training import fine_tuning, self_training
 
 transformers = pytest.importorskip("transformers", reason="needs taxotext[transformers]")
 torch = pytest.importorskip("torch")
@@ -74,7 +74,7 @@ def is_tuned(model):
 def any_gain(monkeypatch):
     """Keep the tuned encoder whatever validation shows, after a short tuning."""
     monkeypatch.setattr(fine_tuning, "LEAST_GAIN", -np.inf)
-    monkeypatch.setattr(fine_tuning, "_MEETINGS", 20)
+    monkeypatch.setattr(fine_tuning, "_PASSES", 20)
 
 
 def test_it_learns_what_the_untuned_encoder_cannot_and_predicts_without_pytorch(tiny, tmp_path):
@@ -107,22 +107,24 @@ def test_labels_learned_by_heart_are_no_gain(tiny, caplog, monkeypatch):
     assert model.predict_top_k(texts) == plain.predict_top_k(texts)
 
 
-@pytest.mark.parametrize("pool", [None, ordered(1500, seed=2)[0]], ids=["alone", "pool"])
-def test_the_ranker_sees_rows_that_the_tuning_has_not(tiny, any_gain, monkeypatch, pool):
+@pytest.mark.parametrize("with_pool", [False, True])
+def test_the_ranker_sees_rows_that_tuning_has_not(tiny, any_gain, monkeypatch, caplog, with_pool):
     """The labels are random, so a ranker that trusted what tuning remembers would be too sure."""
-    monkeypatch.setattr(fine_tuning, "_MEETINGS", 600)
+    monkeypatch.setattr(fine_tuning, "_PASSES", 600)
     monkeypatch.setattr(tuning, "_RATE", 5e-3)
     monkeypatch.setattr(tuning, "_DROPPED_TOKENS", 0)
+    monkeypatch.setattr(self_training, "_LEAST_AGREEMENT", 0)
+    monkeypatch.setattr(self_training, "LEAST_EXAMPLES", np.inf)  # so that it is learned from
     random, every = np.random.default_rng(0), " ".join(TOPICS.values()).split()
-    texts = [" ".join(random.choice(every, 6)) for _ in range(500)]
+    texts = [" ".join(random.choice(every, 6)) for _ in range(1500)]
     labels = random.choice(FIRST_TWO, 250).tolist()
-    model = tuned(tiny, texts[:250], labels, {"pool": pool})
-    assert is_tuned(model)
-    with pytest.raises(InputError, match="precision"):
-        model.decide(texts[250:], 0.8)
+    with caplog.at_level(logging.INFO, "taxotext"):
+        model = tuned(tiny, texts[:250], labels, {"pool": texts[500:] if with_pool else None})
+    assert is_tuned(model) and ("Learned from" in caplog.text) == with_pool
+    assert np.mean([row[0][1] for row in model.predict_top_k(texts[250:500], 1)]) < 0.65
 
 
-def test_every_example_is_met_in_the_end(tiny, any_gain, monkeypatch):
+def test_every_example_is_tuned_on_in_the_end(tiny, any_gain, monkeypatch):
     met, train = {}, tuning.Tuner.train
 
     def spy(self, examples, rows, *others):
@@ -241,13 +243,16 @@ def test_the_workflow_in_shards_gives_the_command_lines_model(tiny, tmp_path, ta
     assert load(tmp_path / "again").predict_top_k(["goal"]) == load(tmp_path / "m").predict_top_k(
         ["goal"]
     )
-    assert type(load(tmp_path / "m").encoder) is str
+    again = "train", tmp_path / "train.csv", "-o", tmp_path / "x", "--like"
+    assert "give its folder again" in taxotext(*again, tmp_path / "m", expect=2).err
+    taxotext(*given, "-o", tmp_path / "untuned")
+    assert "Name it again" in taxotext(*again, tmp_path / "untuned", "--fine-tune", expect=2).err
 
 
 def test_real_texts_gain(pretrained, mirror, monkeypatch):
     monkeypatch.delenv("TAXOTEXT_OFFLINE")  # for the weights in full precision
     monkeypatch.setattr(fine_tuning, "_LEAST_HELD", 1)
-    monkeypatch.setattr(fine_tuning, "_MEETINGS", 120)
+    monkeypatch.setattr(fine_tuning, "_PASSES", 120)
     rows = pd.read_csv(mirror / "hwu64/train.csv.gz").sample(frac=1, random_state=0)
     rows = rows[rows.label.str.match("general|qa|calendar")]
     train, test = (list(each.text) for each in (rows[:600], rows[600:]))
@@ -255,4 +260,6 @@ def test_real_texts_gain(pretrained, mirror, monkeypatch):
     model = HierarchicalClassifier(fine_tune=True).fit(train, rows.label[:600])
     assert model.model_.encoder.name == f"{pretrained.name}, fine-tuned"
     before, after = (each.evaluate(test, rows.label[600:]) for each in (plain, model))
+    sizes = [len(each.model_.encoder.arrays()["encoder.graph"]) for each in (plain, model)]
+    assert sizes[1] < 1.1 * sizes[0]
     assert after["accuracy"] > before["accuracy"] and after["calibration_error"] < 0.05

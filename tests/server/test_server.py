@@ -151,4 +151,4 @@ def test_a_taken_port_is_named(server, model):
 
 def test_the_missing_extra_is_named(model, taxotext, monkeypatch):
     monkeypatch.setitem(sys.modules, "fastapi", None)
-    assert "pip install 'taxotext[serve]'" in taxotext("serve", model, expect=2).err
+    assert "pip install '.[serve]'" in taxotext("serve", model, expect=2).err

@@ -34,8 +34,8 @@ rule encode:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=growing(2000, 30, documents_mb),
-        runtime=growing(10, 1, documents_mb),
+        mem_mb=encoding_resource(2000, 6000, 30),
+        runtime=encoding_resource(10, 180, 1),
     params:
         settings=encoding_settings,
         stamp=encoder_stamp,

@@ -32,5 +32,13 @@ def growing(least, per_megabyte, size=vectors_mb):
     )
 
 
+def encoding_resource(least, least_with_tuning, per_megabyte):
+    def amount(wildcards, input, attempt):
+        start = least_with_tuning if encoding_settings(wildcards)["fine_tune"] else least
+        return growing(start, per_megabyte, documents_mb)(wildcards, input, attempt)
+
+    return amount
+
+
 def training_mb(wildcards, input, attempt):
     return growing(1000, 12 if cell(wildcards).recipe.ranked else 6)(wildcards, input, attempt)

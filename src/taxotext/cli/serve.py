@@ -14,7 +14,9 @@ from taxotext.io.taxonomy_file import read_file
 
 def _prepare() -> None:
     if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise InputError("Serving needs FastAPI and Uvicorn. Run: pip install 'taxotext[serve]'")
+        raise InputError(
+            "Serving needs FastAPI and Uvicorn. In taxotext's folder, run: pip install '.[serve]'"
+        )
     logging.getLogger("taxotext").handlers = [Saying()]  # the server's log has more than warnings
 
 

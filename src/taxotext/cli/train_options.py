@@ -101,8 +101,8 @@ def train(
         ),
     ] = None,
     seed: Annotated[
-        int, option(value="N", help="Picks the held-out share, and seeds fine-tuning.")
-    ] = 0,
+        int | None, option(value="N", help="For --holdout and --fine-tune. By default 0.")
+    ] = None,
     level_separator: Annotated[
         str | None, option(value="TEXT", help="Between a label's levels. By default >.")
     ] = None,
@@ -183,7 +183,7 @@ def train(
         + (parameters or [])
     )
     recipe = read_recipe(learner, policy, language, pairs, old)
-    if recipe.fine_tunes and seed:
+    if recipe.fine_tunes and seed is not None:
         recipe = read_recipe(learner, policy, language, [f"seed={seed}", *pairs], old)
     command.run(
         data or [],
@@ -193,7 +193,7 @@ def train(
         recipe,
         keep_unlabelled or bool(old and old.style.keep_unlabelled),
         holdout,
-        seed,
+        seed or 0,
         threads or available_cores(),
         old,
         corrections or [],

@@ -39,7 +39,8 @@ def open_encoder(name_or_folder: PathLike) -> Encoder:
     if not pinned and (not _HUB_NAME.fullmatch(name) or "--" in name or ".." in name):
         raise InputError(
             f"The encoder {name!r} is neither a folder nor a name on the Hugging Face hub. Give "
-            f"english, multilingual, a folder, or a name with its owner, such as {ENGLISH.name}."
+            f"english, multilingual, a folder, or a name with its owner, such as {ENGLISH.name}. "
+            "When training again like a fine-tuned model, give its folder again."
         )
     try:
         return pinned.open(PATIENTLY) if pinned else read_folder(name, _hub_folder(name))
@@ -57,6 +58,8 @@ def weights_folder(wanted: str, encoder: Encoder) -> Path:
     try:
         if pinned := TUNABLE.get(name):
             return pinned.fetch(list(pinned.checksums), PATIENTLY)[0].parent
+        if isinstance(wanted, Carried) and not _HUB_NAME.fullmatch(name):
+            raise InputError(f"Fine-tuning needs the encoder's folder, {name}. Name it again.")
         if not folder.is_dir():
             config = hub.cached(name, "config.json")
             has_all = config and has_weights(config.parent)

@@ -30,7 +30,7 @@ _SCALE, _LEAST_SCALE = 2.0, 5.0
 
 
 class Examples(NamedTuple):
-    tokens: Sequence[np.ndarray]  # each text's ids. None is empty
+    tokens: Sequence[np.ndarray]  # each text's ids: at least one
     targets: sparse.csr_array  # each row's shares of its weight, shape (n_texts, n_classes)
 
 
@@ -71,7 +71,9 @@ class Tuner:
         random: np.random.Generator,
         progress: Callable[[int], None],
     ) -> None:
-        """Meet the `rows` in about their order. `progress` is told how many each step has met."""
+        """Train on the `rows` in about their order. `progress` is told how many each step took."""
+        if not len(rows):
+            return
         layers = [each for each in self._network.parameters() if each.requires_grad]
         groups = [{"params": layers, "lr": _RATE}, {"params": [self._classes], "lr": _CLASS_RATE}]
         optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
@@ -111,7 +113,8 @@ class Tuner:
             sizes = config.num_hidden_layers, config.num_attention_heads
             graph = bert_graph(lambda name: weights[name].numpy(), *sizes)
         else:
-            graph = _quantised(traced(self._network, untuned.settings.max_tokens))
+            with _reported(untuned.name):
+                graph = _quantised(traced(self._network, untuned.settings.max_tokens))
         self._network.to(self._device)
         return untuned.with_graph(f"{untuned.name}, fine-tuned", graph, self._pooling)
 
@@ -138,11 +141,25 @@ def _has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def _load(name: str, folder: Path) -> Any:
-    """Return the folder's transformer, with its embeddings and its lowest layers frozen."""
-    transformers.logging.set_verbosity_error()
+@contextmanager
+def _reported(name: str) -> Iterator[None]:
+    """Keep transformers from drawing over our progress, and make a failure one message."""
+    had_bars = transformers.logging.is_progress_bar_enabled()
     transformers.logging.disable_progress_bar()
     try:
+        yield
+    except Exception as error:  # a model can fail in as many ways as PyTorch can
+        raise InputError(
+            f"The encoder {name} cannot be fine-tuned: {first_line(error)}. Use another."
+        ) from error
+    finally:
+        if had_bars:
+            transformers.logging.enable_progress_bar()
+
+
+def _load(name: str, folder: Path) -> Any:
+    """Return the folder's transformer, with its embeddings and its lowest layers frozen."""
+    with _reported(name):
         transformer = transformers.AutoModel.from_pretrained(
             folder,
             dtype=torch.float32,
@@ -156,10 +173,6 @@ def _load(name: str, folder: Path) -> Any:
             for each in transformer.modules()
             if isinstance(each, torch.nn.ModuleList) and len(each) == count
         )
-    except Exception as error:  # a model can fail in as many ways as PyTorch can
-        raise InputError(
-            f"The encoder {name} cannot be fine-tuned: {first_line(error)}. Use another."
-        ) from error
     transformer.requires_grad_(False)
     layers[round(_FROZEN_SHARE * count) :].requires_grad_(True)
     return transformer

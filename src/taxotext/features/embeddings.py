@@ -24,6 +24,13 @@ class CategoryEmbeddings(NamedTuple):
     passage_categories: np.ndarray  # shape (n_passages,)
     passage_texts: list[str]
 
+    def passages_of(self, categories: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the numbers of the `categories`' passages, and each one's place among those."""
+        place = np.full(len(self.categories), -1)
+        place[categories] = np.arange(len(categories))
+        used = np.flatnonzero(place[self.passage_categories] >= 0)
+        return used, place[self.passage_categories[used]]
+
 
 def embed(
     encoder: Encoder,
@@ -52,17 +59,13 @@ def embed(
 def own_examples(
     taxonomy: Taxonomy, categories: np.ndarray, embedded: CategoryEmbeddings
 ) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """Return the `categories`' paths and passages, their embeddings, and each one's category's
-    place in `categories`.
-    """
-    place = np.full(taxonomy.size, -1)
-    place[categories] = np.arange(len(categories))
-    used = np.flatnonzero(place[embedded.passage_categories] >= 0)
+    """Return the `categories`' paths and passages, their embeddings, and whose each one is."""
+    used, places = embedded.passages_of(categories)
     paths = [_texts(taxonomy, category)[PATH] for category in categories.tolist()]
     return (
         paths + [embedded.passage_texts[at] for at in used],
         np.vstack([embedded.categories[categories, PATH], embedded.passages[used]]),
-        np.append(np.arange(len(categories)), place[embedded.passage_categories[used]]),
+        np.append(np.arange(len(categories)), places),
     )
 
 

@@ -25,7 +25,7 @@ class Prepared(NamedTuple):
     name: str  # of what was used, such as an encoder's
     rows: np.ndarray  # one for each document, which `Batch.rows` then gives
     shared: Any  # what belongs to no one document
-    # Where it learned from the labels: some held-out examples, and the same made without those.
+    # If it learned from the labels: each fold's held-out rows, and the stage made without them.
     folds: tuple[tuple[np.ndarray, Prepared], ...] = ()
 
     def take(self, rows: np.ndarray) -> Prepared:

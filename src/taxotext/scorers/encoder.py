@@ -97,20 +97,18 @@ class EncoderScorer(Scorer):
 
     @classmethod
     def fit(cls, data: TrainingSet) -> Self:
-        task = data.task
-        encoder, windows, categories, passages, owners, _ = data.shared[cls.name]
+        task, shared = data.task, data.shared[cls.name]
+        encoder, windows, categories, passages, *_ = shared
         rows = np.flatnonzero(task.roles != Role.CATEGORY_TEXT)
         leaves = np.flatnonzero(task.tree.is_leaf & (task.counts > 0))
         views = categories[task.category[leaves]]
         texts = unit(views.sum(axis=1))
         described = np.flatnonzero(texts.any(axis=1))
         # A leaf's own text is one more example of it, and so is each passage of its description.
-        place = np.full(task.taxonomy.size, -1)
-        place[task.category[leaves]] = np.arange(len(leaves))
-        used = place[owners] >= 0
+        used, places = shared.passages_of(task.category[leaves])
         vectors = np.vstack([data.batch.prepared[cls.name][rows], texts[described], passages[used]])
         identity = sparse.eye_array(len(leaves), dtype=bool, format="csr")
-        own = identity[np.append(described, place[owners][used])]
+        own = identity[np.append(described, places)]
         labels = sparse.vstack([task.labels[rows][:, leaves], own], format="csr")
         sample_weight = np.ones(len(vectors), np.float32)
         members, mean = labels.T.astype(np.float32).tocsr(), vectors.mean(axis=0)

@@ -12,7 +12,14 @@ from taxotext.model.validation import least_confidences
 from taxotext.recipes import Stage
 from taxotext.scorers.base import Prepared, TrainingSet
 from taxotext.taxonomy import ROOT
-from taxotext.training.validation import Validation, calibrate, held_weights, starting_ranker
+from taxotext.training.validation import (
+    Validation,
+    ValidationFold,
+    calibrate,
+    held_weights,
+    starting_ranker,
+    validate,
+)
 
 LEAST_GAIN = 0.01  # the share of the Brier score that an optional stage must remove
 # Lower gates would let through more of the texts from outside the taxonomy, which only
@@ -91,6 +98,17 @@ def fit_cascade(
         kept.append(fitted)
     stages, rankers, _ = zip(*kept, strict=True)
     return Cascade(stages, rankers, verdicts, _held_out(data, kept, at_least_one))
+
+
+def held_out(data: TrainingSet, folds: Iterable[ValidationFold]) -> HeldOut:
+    """Return how the examples that `folds` hold out fare. There must be a fold."""
+    held = fit_cascade(data, (validate(data, fold) for fold in folds), True).held
+    assert held
+    return held
+
+
+def in_words(new: HeldOut, old: HeldOut) -> str:
+    return f"validation had {new.right.mean():.1%} right with it, {old.right.mean():.1%} without"
 
 
 def gain(old: float, new: float) -> float:

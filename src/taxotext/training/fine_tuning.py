@@ -8,7 +8,6 @@ import logging
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,16 +20,15 @@ from taxotext.features.embeddings import own_examples
 from taxotext.recipes import ENCODER
 from taxotext.scorers.base import Prepared, Progress, TrainingSet
 from taxotext.scorers.encoder import embedded
-from taxotext.training.cascade import LEAST_GAIN, fit_cascade, gain
-from taxotext.training.split import Fold
-from taxotext.training.validation import LEAST_EXAMPLES, dealt, validate, validation_folds
+from taxotext.training.cascade import LEAST_GAIN, gain, held_out, in_words
+from taxotext.training.validation import LEAST_EXAMPLES, dealt, validation_folds
 
 if TYPE_CHECKING:
     from taxotext.encoders.tuning import Examples
 
 _LEAST_HELD, _MOST_HELD = 400, 2000  # examples, in all the folds
-_MEETINGS = 300  # times the square root of the number of texts: 12 passes of 600, or 3 of 10,000
-_ENCODING_COST = 0.15  # of a text, where meeting it in tuning costs 1: for the progress bar
+_PASSES = 300  # over the square root of the number of texts: 12 for 600, and 3 for 10,000
+_ENCODING_COST = 0.15  # of a text, where a step of tuning on it costs 1: for the progress bar
 
 
 def fine_tuned(
@@ -40,9 +38,10 @@ def fine_tuned(
 
     `data` has those stages, with the untuned encoder.
     """
-    log, task, size = logging.getLogger("taxotext"), data.task, len(data.task.examples)
-    count = max(5, size // _MOST_HELD)
-    if size < LEAST_EXAMPLES or not (folds := _folds(data, count)):
+    log, task = logging.getLogger("taxotext"), data.task
+    has_enough = len(np.unique(data.groups)) >= LEAST_EXAMPLES
+    folds = list(dealt(data, _LEAST_HELD, _MOST_HELD)) if has_enough else []
+    if not (folds := [fold for fold in folds if len(fold.held)]):
         log.info(f"Did not fine-tune: validation needs {LEAST_EXAMPLES} distinct examples.")
         return stages
     from taxotext.encoders.tuning import Tuner, device, on_threads
@@ -51,22 +50,25 @@ def fine_tuned(
     folder = weights_folder(data.recipe.values[ENCODER], untuned)
     examples, vectors, sources = _examples(data, stages[ENCODER])
     random = np.random.default_rng(data.recipe.values["seed"])
-    passes = _MEETINGS / math.sqrt(len(sources))
+    passes = _PASSES / math.sqrt(len(sources))
     is_held = [np.isin(sources, fold.held) for fold in folds]
     orders = [_order(np.flatnonzero(~held), passes, random) for held in is_held]
     # The held-out examples catch up, among as many others so that those are not forgotten.
-    late = _order(np.flatnonzero(is_held[-1]), passes, random)
-    late = random.permutation(np.append(late, orders[-1][: len(late)]))
+    catch_up = _order(np.flatnonzero(is_held[-1]), passes, random)
+    catch_up = random.permutation(np.append(catch_up, orders[-1][: len(catch_up)]))
     encoding = _ENCODING_COST * task.n_documents
-    work = sum(map(len, [*orders, late])) + encoding * len(stages) * (len(folds) + 1)
+    work = sum(map(len, [*orders, catch_up])) + encoding * len(stages) * (len(folds) + 1)
 
     def advance(amount: float) -> None:
         progress(amount / work)
 
-    def encoded(encoder: Encoder) -> dict[str, Prepared]:
+    def encoded(encoder: Encoder, kept: Encoder | None = None) -> dict[str, Prepared]:
+        """A fold needs only its vectors, so the `kept` encoder spares the memory of its own."""
         given = data.batch.texts, task, data.threads, lambda share: advance(share * encoding)
+        found = {name: embedded(encoder, it.shared.windows, *given) for name, it in stages.items()}
         return {
-            name: embedded(encoder, each.shared.windows, *given) for name, each in stages.items()
+            name: it._replace(name=untuned.name, shared=it.shared._replace(encoder=kept or encoder))
+            for name, it in found.items()
         }
 
     with on_threads(data.threads):
@@ -75,26 +77,20 @@ def fine_tuned(
             centroids = unit(examples.targets[~held].T @ vectors[~held])
             tuner = Tuner(untuned, folder, centroids)
             tuner.train(examples, order, random, advance)
-            by_fold.append((fold.held, encoded(tuner.encoder())))
-        has_gain, basis = _judged(data, by_fold)
-        if not has_gain:
+            by_fold.append((fold.held, encoded(tuner.encoder(), untuned)))
+        tuned = replace(data, by_fold=tuple(by_fold))
+        own = validation_folds(tuned)
+        new, old = held_out(tuned, own), held_out(data, [it._replace(stages={}) for it in own])
+        basis = in_words(new, old)
+        if gain(old.brier_score, new.brier_score) < LEAST_GAIN:
             log.info(f"Kept the untuned encoder, since fine-tuning showed no gain: {basis}.")
             return stages
-        tuner.train(examples, late, random, advance)
+        tuner.train(examples, catch_up, random, advance)
     log.info(f"Fine-tuned the encoder on the {device().type.upper()}: {basis}.")
     return {
-        name: final._replace(
-            name=untuned.name, folds=tuple((held, own[name]) for held, own in by_fold)
-        )
+        name: final._replace(folds=tuple((held, its[name]) for held, its in by_fold))
         for name, final in encoded(tuner.encoder()).items()
     }
-
-
-def _folds(data: TrainingSet, count: int) -> list[Fold]:
-    """Return as few of `count` folds as hold out enough, since each costs a tuning."""
-    wanted = math.ceil(_LEAST_HELD * count / len(data.task.examples) - 0.2)
-    every = islice(dealt(data, count), max(wanted, 1))
-    return [fold for fold in every if len(fold.held) and len(fold.kept)]
 
 
 def _examples(data: TrainingSet, untuned: Prepared) -> tuple[Examples, np.ndarray, np.ndarray]:
@@ -124,21 +120,6 @@ def _examples(data: TrainingSet, untuned: Prepared) -> tuple[Examples, np.ndarra
 
 
 def _order(rows: np.ndarray, passes: float, random: np.random.Generator) -> np.ndarray:
-    """Return the rows as they are met: all of them, shuffled, pass after pass."""
+    """Return the rows in the order of training: all of them, shuffled, pass after pass."""
     shuffled = [random.permutation(rows) for _ in range(math.ceil(passes))]
     return np.concatenate(shuffled)[: math.ceil(passes * len(rows))]
-
-
-def _judged(
-    data: TrainingSet, by_fold: list[tuple[np.ndarray, dict[str, Prepared]]]
-) -> tuple[bool, str]:
-    """Return whether the folds' own encoders beat the untuned one, and the evidence in words."""
-    folds = validation_folds(replace(data, by_fold=tuple(by_fold)))
-    new, old = (
-        fit_cascade(data, (validate(data, fold) for fold in each), True).held
-        for each in (folds, [fold._replace(stages={}) for fold in folds])
-    )
-    if not (new and old):
-        return False, "no example could be held out"
-    basis = f"validation had {new.right.mean():.1%} right with it, {old.right.mean():.1%} without"
-    return gain(old.brier_score, new.brier_score) >= LEAST_GAIN, basis

@@ -18,7 +18,7 @@ from taxotext.recipes import ENCODER
 from taxotext.scorers.base import Progress, TrainingSet
 from taxotext.task import Role
 from taxotext.threads import spans, thread_map
-from taxotext.training.cascade import fit_cascade
+from taxotext.training.cascade import held_out, in_words
 from taxotext.training.validation import (
     LEAST_EXAMPLES,
     ValidationFold,
@@ -28,7 +28,6 @@ from taxotext.training.validation import (
     held_part,
     starting_ranker,
     training_part,
-    validate,
     validation_folds,
 )
 
@@ -66,14 +65,8 @@ def pseudo_labels(data: TrainingSet, progress: Progress) -> np.ndarray | None:
         progress(1 / len(folds))
     basis = f"{agreement:.0%} of its similar texts get the same label"
     if len(task.examples) >= LEAST_EXAMPLES and folds:
-        new, old = (
-            fit_cascade(data, (validate(data, fold) for fold in each), True).held
-            for each in (by_fold, folds)
-        )
-        assert new and old
-        basis = (
-            f"validation had {new.right.mean():.1%} right with it, {old.right.mean():.1%} without"
-        )
+        new, old = held_out(data, by_fold), held_out(data, folds)
+        basis = in_words(new, old)
         has_few = len(task.examples) < _FEW_A_LEAF * np.count_nonzero(task.tree.is_leaf)
         if new.right.mean() < old.right.mean() or not (
             has_few or new.brier_score < old.brier_score

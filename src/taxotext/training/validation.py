@@ -105,12 +105,10 @@ def validation_folds(data: TrainingSet) -> list[ValidationFold]:
     If the stages were prepared from the labels, only the folds that they held out will do.
     """
     task, vectors = data.task, data.batch.vectors
-    if not ((size := len(task.examples)) and data.recipe.ranked):
+    if not (len(task.examples) and data.recipe.ranked):
         return []
-    count = max(_FOLDS, size // _VALIDATION_DOCUMENTS)
-    wanted = math.ceil(_VALIDATION_DOCUMENTS * count / size - 0.2)
     rows, plain = np.arange(task.n_documents), dict[str, Prepared]()
-    every = data.by_fold or [(held, plain) for _, held in islice(dealt(data, count), wanted)]
+    every = data.by_fold or [(held, plain) for _, held in dealt(data, _VALIDATION_DOCUMENTS)]
     whole = (ValidationFold(np.delete(rows, held), held, stages=own) for held, own in every)
     has_words = (np.diff(vectors.indptr) > 0) & (task.roles < Role.UNLABELLED)
     has_labels = (np.diff(task.labels.indptr) > 0) & (task.roles < Role.UNLABELLED)
@@ -125,14 +123,16 @@ def validation_folds(data: TrainingSet) -> list[ValidationFold]:
     return [fold._replace(pseudo_labels=leaves) for fold, leaves in pairs]
 
 
-def dealt(data: TrainingSet, count: int) -> Iterator[Fold]:
-    """Yield the examples in `count` folds.
+def dealt(data: TrainingSet, enough: int, each: int = _VALIDATION_DOCUMENTS) -> Iterator[Fold]:
+    """Yield folds that hold out about `enough` examples in all, and not many more than `each` each.
 
     Holding a leaf's only example out shows how often a new text belongs to a leaf without any.
     """
-    task = data.task
-    labels = task.labels[: len(task.examples)]
-    return folds(labels, data.groups, count, keep_labels=_is_by_quota(task))
+    task, size = data.task, len(data.task.examples)
+    count = max(_FOLDS, size // each)
+    wanted = math.ceil(enough * count / size - 0.2)  # to lack a fifth of a fold is near enough
+    every = folds(task.labels[:size], data.groups, count, keep_labels=_is_by_quota(task))
+    return islice(every, max(wanted, 1))
 
 
 def as_seen_by(data: TrainingSet, fold: ValidationFold) -> TrainingSet:
@@ -159,7 +159,7 @@ def starting_ranker(data: TrainingSet, stages: Sequence[Stage]) -> Ranker:
     ignored = SizeScorer.signals if _is_by_quota(data.task) else ()
     ranker = prior_ranker(stages, data.task.multilabel, ignored)
     if data.by_fold and stages[-1].name in data.shared:
-        return replace(ranker, floors={**ranker.floors, **TUNED_FLOORS})
+        return replace(ranker, floors=dict(sorted({**ranker.floors, **TUNED_FLOORS}.items())))
     return ranker
 
 
