@@ -26,4 +26,5 @@ def collect_less_garbage() -> None:
     and once more at exit, takes a quarter of a short run.
     """
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    # PyTorch's libraries would list every object that is left as a leak.
+    atexit.register(lambda: None if "torch" in sys.modules else gc.freeze())

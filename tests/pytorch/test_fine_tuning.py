@@ -201,6 +201,17 @@ def test_too_few_rows_are_not_tuned_on(tiny, caplog):
     assert caplog.text.count("Did not fine-tune") == 2
 
 
+def test_the_command_ends_with_its_summary(tiny, tmp_path):
+    pd.DataFrame(zip(*ordered(110), strict=True), columns=["text", "label"]).to_csv(
+        tmp_path / "a.csv"
+    )
+    command = [sys.executable, "-m", "taxotext", "train", "a.csv", "-o", "m", "--fine-tune"]
+    done = subprocess.run(
+        [*command, "--encoder", tiny], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stderr.splitlines()[-1].startswith("Wrote m")
+
+
 def test_an_interruption_leaves_nothing_behind(tiny, taxotext, tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt

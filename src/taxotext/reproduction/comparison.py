@@ -15,7 +15,7 @@ Config = Mapping[str, Any]
 
 RUN_PATTERN = r"/seed-\d+(?:-fold-\d+)?(?:/validation)?"
 # These decide which prepared files a recipe reads, which is settled before any job runs.
-_NOT_IN_A_GRID = {"learner", "policy", "encoder"}
+_NOT_IN_A_GRID = {"learner", "policy", "encoder", "fine_tune", "seed"}
 ON_THE_CORPUS = {"language", "digits", "weighting", "search", "stop_leaves"}
 
 

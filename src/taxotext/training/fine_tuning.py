@@ -21,7 +21,7 @@ from taxotext.recipes import ENCODER
 from taxotext.scorers.base import Prepared, Progress, TrainingSet
 from taxotext.scorers.encoder import embedded
 from taxotext.training.cascade import LEAST_GAIN, gain, held_out, in_words
-from taxotext.training.validation import LEAST_EXAMPLES, dealt, validation_folds
+from taxotext.training.validation import LEAST_EXAMPLES, validation_folds
 
 if TYPE_CHECKING:
     from taxotext.encoders.tuning import Examples
@@ -40,8 +40,8 @@ def fine_tuned(
     """
     log, task = logging.getLogger("taxotext"), data.task
     has_enough = len(np.unique(data.groups)) >= LEAST_EXAMPLES
-    folds = list(dealt(data, _LEAST_HELD, _MOST_HELD)) if has_enough else []
-    if not (folds := [fold for fold in folds if len(fold.held)]):
+    folds = validation_folds(data, _LEAST_HELD, _MOST_HELD) if has_enough else []
+    if not folds:
         log.info(f"Did not fine-tune: validation needs {LEAST_EXAMPLES} distinct examples.")
         return stages
     from taxotext.encoders.tuning import Tuner, device, on_threads

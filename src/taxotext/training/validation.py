@@ -99,8 +99,10 @@ def beam(task: Task, recipe: Recipe, hidden: bool = False) -> int:
     return max(_LEAST_RANKED_BEAM, 2 * int(np.quantile(lengths, 0.99)))
 
 
-def validation_folds(data: TrainingSet) -> list[ValidationFold]:
-    """Return as many folds as hold out enough documents to fit the ranker on.
+def validation_folds(
+    data: TrainingSet, enough: int = _VALIDATION_DOCUMENTS, each: int = _VALIDATION_DOCUMENTS
+) -> list[ValidationFold]:
+    """Return folds that hold out about `enough` examples in all, and not many over `each` each.
 
     If the stages were prepared from the labels, only the folds that they held out will do.
     """
@@ -108,7 +110,7 @@ def validation_folds(data: TrainingSet) -> list[ValidationFold]:
     if not (len(task.examples) and data.recipe.ranked):
         return []
     rows, plain = np.arange(task.n_documents), dict[str, Prepared]()
-    every = data.by_fold or [(held, plain) for _, held in dealt(data, _VALIDATION_DOCUMENTS)]
+    every = data.by_fold or [(held, plain) for _, held in _dealt(data, enough, each)]
     whole = (ValidationFold(np.delete(rows, held), held, stages=own) for held, own in every)
     has_words = (np.diff(vectors.indptr) > 0) & (task.roles < Role.UNLABELLED)
     has_labels = (np.diff(task.labels.indptr) > 0) & (task.roles < Role.UNLABELLED)
@@ -123,8 +125,8 @@ def validation_folds(data: TrainingSet) -> list[ValidationFold]:
     return [fold._replace(pseudo_labels=leaves) for fold, leaves in pairs]
 
 
-def dealt(data: TrainingSet, enough: int, each: int = _VALIDATION_DOCUMENTS) -> Iterator[Fold]:
-    """Yield folds that hold out about `enough` examples in all, and not many more than `each` each.
+def _dealt(data: TrainingSet, enough: int, each: int) -> Iterator[Fold]:
+    """Yield the folds of the examples alone.
 
     Holding a leaf's only example out shows how often a new text belongs to a leaf without any.
     """
