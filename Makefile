@@ -78,7 +78,7 @@ lint: $(INSTALLED)
 	TAXOTEXT_OFFLINE=1 $(BIN)/snakemake --lint
 
 # PARTS picks some: make bench PARTS="uscode short". docs/performance.md lists them.
-# CORPORA picks those of short, setfit and encoder: make bench PARTS=short CORPORA=hwu64.
+# CORPORA picks those of short, setfit, fine_tuning and encoder: make bench PARTS=short CORPORA=hwu64.
 # It also picks the cases of growth and wikipedia, which take SCALE=0.1 and LIMIT=seconds.
 bench: $(INSTALLED) $(EXTRA)/installed $(PEERS)/installed $(TEXT_PEERS)/installed
 	TAXOTEXT_OFFLINE=1 $(BIN)/python benchmarks/run.py --peers $(PEERS)/bin/python \

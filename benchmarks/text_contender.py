@@ -166,7 +166,9 @@ def turn(system, train, test, limit):
     system.predict(texts[:20])
     each = [timed(lambda text=text: system.predict([text]))[0] for text in singles]
     batch, answers = _typical(lambda: system.predict(texts))
-    own = system.model.evaluate(texts, labels) if isinstance(system, Taxotext) else {}
+    own = {}
+    if isinstance(system, Taxotext):
+        own["calibration_error"] = system.model.evaluate(texts, labels)["calibration_error"]
     return own | {
         "accuracy": mean(float(a == b) for a, b in zip(answers, labels, strict=True)),
         "train_seconds": training,
