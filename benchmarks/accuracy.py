@@ -146,7 +146,9 @@ def encoder(folder, peers):
         data = TrainingData.of(train, opened.taxonomy)
         for title, shipped in recipes.items():
             # What the two priors share.
-            cache = Cache(stages=prepare_stages(data, shipped, THREADS))
+            cache = Cache(
+                stages=prepare_stages(*data.rows_for(shipped), data.groups, shipped, THREADS)
+            )
             rows.append([name, title])
             for recipe in (shipped, leaving_out(shipped, name)):
                 model = fit(data, recipe, cache, THREADS)

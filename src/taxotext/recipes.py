@@ -143,8 +143,6 @@ class Recipe:
 
     def is_optional(self, stage: Stage) -> bool:
         """Return whether validation decides if the model gets this stage."""
-        if stage.name == ENCODER and self.fine_tunes:  # whatever it gains before the tuning
-            return False
         return self.values.get(stage.name, "").lower() == BY_VALIDATION
 
     @property

@@ -38,7 +38,7 @@ def test_a_split_keeps_duplicates_together_and_every_label_in_training(rows):
     dataset = Dataset(
         [str(text) for text, _ in rows], [tuple((name,) for name in names) for _, names in rows]
     )
-    train, test, _ = hold_out(dataset, 0.4)
+    train, test = hold_out(dataset, 0.4)
     assert sorted([*train, *test]) == list(range(len(rows)))
     assert not {rows[row][0] for row in train} & {rows[row][0] for row in test}
     trained = {name.lower() for row in train for name in rows[row][1]}

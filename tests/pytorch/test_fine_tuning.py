@@ -274,3 +274,21 @@ def test_real_texts_gain(pretrained, mirror, monkeypatch):
     sizes = [len(each.model_.encoder.arrays()["encoder.graph"]) for each in (plain, model)]
     assert sizes[1] < 1.1 * sizes[0]
     assert after["accuracy"] > before["accuracy"] and after["calibration_error"] < 0.05
+
+
+def test_without_tuning_the_default_encoder_must_earn_its_place(pretrained, monkeypatch):
+    monkeypatch.setattr(fine_tuning, "LEAST_EXAMPLES", np.inf)
+    random, every = np.random.default_rng(0), " ".join(TOPICS.values()).split()
+    texts = [f"it is the {' '.join(random.choice(every, 6))}" for _ in range(400)]
+    labels = random.choice(FIRST_TWO, len(texts)).tolist()
+    assert HierarchicalClassifier(fine_tune=True).fit(texts, labels).model_.encoder is None
+
+
+def test_the_multilingual_encoder_with_a_pool(multilingual, mirror, any_gain, monkeypatch):
+    monkeypatch.setattr(fine_tuning, "_LEAST_HELD", 1)
+    rows = pd.read_csv(mirror / "massive-de/train.csv.gz").sample(frac=1, random_state=0)
+    rows = rows[rows.label.str.match("alarm|weather")]
+    texts, labels = list(rows.text), list(rows.label)
+    model = tuned("multilingual", texts[:120], labels[:120], {"pool": texts[120:320]})
+    assert model.model_.encoder.name == f"{multilingual.name}, fine-tuned"
+    assert model.score(texts[320:520], labels[320:520]) > 0.9

@@ -25,14 +25,15 @@ class Prepared(NamedTuple):
     name: str  # of what was used, such as an encoder's
     rows: np.ndarray  # one for each document, which `Batch.rows` then gives
     shared: Any  # what belongs to no one document
-    # If it learned from the labels: each fold's held-out rows, and the stage made without them.
-    folds: tuple[tuple[np.ndarray, Prepared], ...] = ()
+    folds: Folds = ()  # if it learned from the labels
 
     def take(self, rows: np.ndarray) -> Prepared:
         folds = tuple((held, own.take(rows)) for held, own in self.folds)
         return self._replace(rows=self.rows[rows], folds=folds)
 
 
+# Each fold's held-out rows, and the stage as it was prepared without them.
+type Folds = tuple[tuple[np.ndarray, Prepared], ...]
 type Prepare = Callable[[Documents, Task, int, Progress], Prepared]
 
 
@@ -53,7 +54,7 @@ class TrainingSet:
     shared: Mapping[str, Any] = field(default_factory=dict)  # `Prepared.shared`, by scorer
     negatives: Negatives | None = None  # the policy's, if they are known
     pseudo_labels: np.ndarray | None = None  # each fold's own for the pool, (n_folds, n_texts)
-    by_fold: tuple[tuple[np.ndarray, Mapping[str, Prepared]], ...] = ()  # `Prepared.folds`
+    folds: Mapping[str, Folds] = field(default_factory=dict)  # any `Prepared.folds`, by scorer
     threads: int = 1
     progress: Progress = lambda share: None
     scorers: Mapping[str, Scorer] = field(default_factory=dict)  # those already fitted

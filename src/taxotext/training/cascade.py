@@ -97,7 +97,7 @@ def fit_cascade(
             kept[-1] = kept[-1]._replace(ranker=replace(kept[-1].ranker, gate=gate))
         kept.append(fitted)
     stages, rankers, _ = zip(*kept, strict=True)
-    return Cascade(stages, rankers, verdicts, _held_out(data, kept, at_least_one))
+    return Cascade(stages, rankers, verdicts, _as_answered(data, kept, at_least_one))
 
 
 def held_out(data: TrainingSet, folds: Iterable[ValidationFold]) -> HeldOut:
@@ -132,7 +132,9 @@ def _judged(
     return Verdict(after.stage, kept, accuracies), next(cheap, 1.0)
 
 
-def _held_out(data: TrainingSet, stages: Sequence[_Fitted], at_least_one: bool) -> HeldOut | None:
+def _as_answered(
+    data: TrainingSet, stages: Sequence[_Fitted], at_least_one: bool
+) -> HeldOut | None:
     """Return how the held-out documents fared, each with the stage that would answer it."""
     if not (first := stages[0].held):
         return None

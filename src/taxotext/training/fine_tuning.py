@@ -18,7 +18,7 @@ from taxotext.encoders.encoder import Encoder
 from taxotext.encoders.sources import weights_folder
 from taxotext.features.embeddings import own_examples
 from taxotext.recipes import ENCODER
-from taxotext.scorers.base import Prepared, Progress, TrainingSet
+from taxotext.scorers.base import Folds, Prepared, Progress, TrainingSet
 from taxotext.scorers.encoder import embedded
 from taxotext.training.cascade import LEAST_GAIN, gain, held_out, in_words
 from taxotext.training.validation import LEAST_EXAMPLES, validation_folds
@@ -72,13 +72,14 @@ def fine_tuned(
         }
 
     with on_threads(data.threads):
-        by_fold = []
+        by_fold: dict[str, Folds] = dict.fromkeys(stages, ())
         for fold, held, order in zip(folds, is_held, orders, strict=True):
             centroids = unit(examples.targets[~held].T @ vectors[~held])
             tuner = Tuner(untuned, folder, centroids)
             tuner.train(examples, order, random, advance)
-            by_fold.append((fold.held, encoded(tuner.encoder(), untuned)))
-        tuned = replace(data, by_fold=tuple(by_fold))
+            for name, its in encoded(tuner.encoder(), untuned).items():
+                by_fold[name] += ((fold.held, its),)
+        tuned = replace(data, folds=by_fold)
         own = validation_folds(tuned)
         new, old = held_out(tuned, own), held_out(data, [it._replace(stages={}) for it in own])
         basis = in_words(new, old)
@@ -87,10 +88,7 @@ def fine_tuned(
             return stages
         tuner.train(examples, catch_up, random, advance)
     log.info(f"Fine-tuned the encoder on the {device().type.upper()}: {basis}.")
-    return {
-        name: final._replace(folds=tuple((held, its[name]) for held, its in by_fold))
-        for name, final in encoded(tuner.encoder()).items()
-    }
+    return {name: it._replace(folds=by_fold[name]) for name, it in encoded(tuner.encoder()).items()}
 
 
 def _examples(data: TrainingSet, untuned: Prepared) -> tuple[Examples, np.ndarray, np.ndarray]:

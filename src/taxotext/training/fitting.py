@@ -24,7 +24,7 @@ from taxotext.training.forecast import LEAST_ROWS, on_pool, precision_curve
 from taxotext.training.preparation import assemble, fit_features
 from taxotext.training.self_training import pseudo_labels
 from taxotext.training.shards import gather
-from taxotext.training.stages import prepare_stages
+from taxotext.training.stages import prepare_stages, preparing_share
 from taxotext.training.validation import (
     LEAST_EXAMPLES,
     Validation,
@@ -35,8 +35,6 @@ from taxotext.training.validation import (
 )
 
 _MANY_REPEATS = 0.1  # the share of rows from which the summary speaks of them
-# For the progress bar: the share of the time before validation, with an encoder or a pool.
-_PREPARING_SHARE, _WITH_FINE_TUNING = 0.8, 0.97
 
 
 def fit(
@@ -50,7 +48,7 @@ def fit(
     whole, prepared = training_set(data, recipe, cache, threads, progress)
     task, folds = whole.task, [] if cache.shards else validation_folds(whole)
     has_prepared = any(prepared.values()) or data.n_examples < len(data.roles)
-    share = (1 - _preparing_share(recipe) * has_prepared) / (len(folds) + 1)
+    share = (1 - preparing_share(recipe) * has_prepared) / (len(folds) + 1)
     whole = replace(whole, progress=lambda done: progress(done * share))
     results: Iterable[list[Validation]] = (validate(whole, fold) for fold in folds)
     if cache.shards:
@@ -130,20 +128,16 @@ def training_set(
     has_pool = Role.UNLABELLED in task.roles
 
     def advance(done: float) -> None:
-        progress(done * _preparing_share(recipe) / (1 + has_pool))
+        progress(done * preparing_share(recipe) / (1 + has_pool))
 
     if stages is None:
-        stages = prepare_stages(data, recipe, threads, advance)
+        stages = prepare_stages(documents, task, data.groups, recipe, threads, advance)
     if groups is None:
         groups = data.groups(threads) if recipe.ranked else np.arange(len(task.examples))
     whole = assemble(recipe, documents, task, features, groups, stages, threads)
     if has_pool:
         whole = _self_trained(whole, pseudo_labels(whole, advance), stages)
     return replace(whole, where=data.where, negatives=cache.negatives), stages
-
-
-def _preparing_share(recipe: Recipe) -> float:
-    return _WITH_FINE_TUNING if recipe.fine_tunes else _PREPARING_SHARE
 
 
 def _self_trained(

@@ -49,12 +49,9 @@ def assemble(
         raise InputError("The prepared files come from different runs. Delete them and run again.")
     shared = {name: each.shared for name, each in prepared.items()}
     names = _names(task, batch.featurizer)
-    by_fold = tuple(
-        (folds[0][0], {name: own for name, (_, own) in zip(prepared, folds, strict=True)})
-        for folds in zip(*(each.folds for each in prepared.values()), strict=True)
-    )
+    folds = {name: each.folds for name, each in prepared.items() if each.folds}
     return TrainingSet(
-        recipe, task, batch, names, groups, shared=shared, by_fold=by_fold, threads=threads
+        recipe, task, batch, names, groups, shared=shared, folds=folds, threads=threads
     )
 
 

@@ -109,9 +109,16 @@ def validation_folds(
     task, vectors = data.task, data.batch.vectors
     if not (len(task.examples) and data.recipe.ranked):
         return []
-    rows, plain = np.arange(task.n_documents), dict[str, Prepared]()
-    every = data.by_fold or [(held, plain) for _, held in _dealt(data, enough, each)]
-    whole = (ValidationFold(np.delete(rows, held), held, stages=own) for held, own in every)
+    given = next(iter(data.folds.values()), ())  # every such stage held out the same rows
+    every = [held for held, _ in given] or [held for _, held in _dealt(data, enough, each)]
+    whole = (
+        ValidationFold(
+            np.delete(np.arange(task.n_documents), held),
+            held,
+            stages={name: own[at][1] for name, own in data.folds.items()},
+        )
+        for at, held in enumerate(every)
+    )
     has_words = (np.diff(vectors.indptr) > 0) & (task.roles < Role.UNLABELLED)
     has_labels = (np.diff(task.labels.indptr) > 0) & (task.roles < Role.UNLABELLED)
     usable = [
@@ -160,7 +167,7 @@ def starting_ranker(data: TrainingSet, stages: Sequence[Stage]) -> Ranker:
     """Return the ranker of the last of `stages`, before fitting."""
     ignored = SizeScorer.signals if _is_by_quota(data.task) else ()
     ranker = prior_ranker(stages, data.task.multilabel, ignored)
-    if data.by_fold and stages[-1].name in data.shared:
+    if stages[-1].name in data.folds:
         return replace(ranker, floors=dict(sorted({**ranker.floors, **TUNED_FLOORS}.items())))
     return ranker
 

@@ -39,7 +39,7 @@ def features(data: TrainingData, recipe: Recipe, threads: int) -> Cache:
 def stages(data: TrainingData, recipe: Recipe, threads: int) -> Cache:
     began = process_seconds()
     with progress("Encoding", total=1, shown=recipe.fine_tunes, lines=True) as advance:
-        prepared = prepare_stages(data, recipe, threads, advance)
+        prepared = prepare_stages(*data.rows_for(recipe), data.groups, recipe, threads, advance)
     return Cache(stages=prepared, seconds={"stages": process_seconds() - began})
 
 
