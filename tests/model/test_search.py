@@ -44,8 +44,7 @@ def test_a_beam_of_one_takes_the_best_child(seed, learner):
 def test_a_full_beam_finds_the_best_path(seed, dag):
     made = problem(seed, dag)
     model, graph = made.train("svm"), plain.Graph(made.task)
-    documents, _, found = search(model.tree, model.weights, made.vectors, 1000)[0]
-    best = found[documents.searchsorted(np.arange(made.vectors.size))]
+    best = np.log(search(model.tree, model.weights, made.vectors, 1000)[0].head(1).data)
     np.testing.assert_allclose(
         best, [plain.best_path(graph, row) for row in made.scores(model)], atol=1e-4
     )

@@ -47,11 +47,7 @@ class CSR(NamedTuple):
 
     def head(self, counts: np.ndarray | int) -> CSR:
         """Return the first `counts` entries of each row, or as many as it has."""
-        lengths = np.minimum(self.indptr[1:] - self.indptr[:-1], counts)
-        indptr = offsets(lengths)
-        if indptr[-1] == self.indptr[-1]:
-            return self
-        entries = np.arange(indptr[-1]) + np.repeat(self.indptr[:-1] - indptr[:-1], lengths)
+        indptr, entries = _firsts(self.indptr, np.array(counts, np.int64, ndmin=1))
         return CSR(indptr, self.indices[entries], self.data[entries])
 
     def followed_by(self, other: CSR) -> CSR:
@@ -74,9 +70,9 @@ class CSR(NamedTuple):
         if len(self.indices) > _SHORT_ROW and np.diff(self.indptr).max() > _SHORT_ROW:
             order = np.lexsort((self.indices, -self.data, self.row_ids()))
             return CSR(self.indptr, self.indices[order], self.data[order])
-        ranked = CSR(self.indptr, self.indices.copy(), self.data.copy())
-        _sort_rows(*ranked)
-        return ranked
+        indices, data = self.indices.copy(), self.data.copy()
+        _sort_rows(self.indptr, indices, data)
+        return CSR(self.indptr, indices, data)
 
     def distinct(self) -> CSR:
         """Return a copy that keeps only the first entry for each column of a row."""
@@ -87,7 +83,7 @@ class CSR(NamedTuple):
 
     def row_ids(self) -> np.ndarray:
         """Return the row of each entry, shape (nnz,)."""
-        return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.indptr))
+        return np.arange(self.size, dtype=np.int32).repeat(self.indptr[1:] - self.indptr[:-1])
 
     def to_scipy(self, width: int) -> sparse.csr_array:
         """Return a SciPy view, shape (size, width). It shares memory: do not sort it in place."""
@@ -205,6 +201,20 @@ def _is_canonical(indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, wid
         if faults or (begin < end and (indices[begin] < 0 or indices[end - 1] >= width)):
             return False
     return True
+
+
+@kernel
+def _firsts(indptr: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the `indptr` and the places of each row's first entries. One count may serve all."""
+    kept = np.zeros(len(indptr), np.int64)
+    for row in range(len(indptr) - 1):
+        count = counts[min(row, len(counts) - 1)]
+        kept[row + 1] = kept[row] + min(indptr[row + 1] - indptr[row], count)
+    entries = np.empty(kept[-1], np.int64)
+    for row in range(len(indptr) - 1):
+        for at in range(kept[row + 1] - kept[row]):
+            entries[kept[row] + at] = indptr[row] + at
+    return kept, entries
 
 
 @kernel

@@ -1,10 +1,14 @@
 """Sums over groups of sparse rows: term totals, centroids and similarities."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from taxotext._kernels.compilation import kernel
 from taxotext._kernels.csr import CSR
-from taxotext.threads import spans, thread_map
+from taxotext.threads import thread_map
+
+_BLOCK_ENTRIES = 1 << 19
 
 
 def sum_rows(groups: CSR, rows: CSR, width: int) -> CSR:
@@ -18,12 +22,19 @@ def centroid_rows(groups: CSR, rows: CSR, width: int, least: float, threads: int
     def block(span: tuple[int, int]) -> CSR:
         return CSR(*_heavy(sum_rows(groups.span(*span), rows, width), least))
 
-    return CSR.stack(list(thread_map(block, spans(groups.size, threads, 128, 1024), threads)))
+    # Blocks of about equal work, since the sums are many times the size of what is kept.
+    work = groups.indptr * (len(rows.indices) / max(rows.size, 1))
+    cuts = np.flatnonzero(np.diff(work // _BLOCK_ENTRIES)) + 1
+    blocks = list(pairwise(np.union1d(cuts, [0, groups.size]).tolist()))
+    return CSR.stack(list(thread_map(block, blocks, threads)))
 
 
 def unit_rows(rows: CSR) -> CSR:
-    """Return `rows` with each scaled to unit L2 norm. A row of zeros stays zero."""
-    return rows._replace(data=_unit_values(rows.indptr, rows.data))
+    """Return `rows` with each scaled to unit L2 norm, and not copied if all have it already.
+
+    A row of zeros stays zero.
+    """
+    return CSR(rows.indptr, rows.indices, _unit_values(rows.indptr, rows.data))
 
 
 @kernel
@@ -71,12 +82,14 @@ def _sum_rows(groups: CSR, rows: CSR, width: int) -> tuple[np.ndarray, np.ndarra
 
 @kernel
 def _unit_values(indptr: np.ndarray, data: np.ndarray) -> np.ndarray:
-    scaled = np.zeros(len(data), np.float32)
+    scaled, is_copy = data, False
     for row in range(len(indptr) - 1):
         squares = 0.0
         for entry in range(indptr[row], indptr[row + 1]):
             squares += np.float64(data[entry]) ** 2
-        if squares > 0:
+        if squares > 0 and abs(squares - 1) > 1e-6:  # which rounding to float32 stays under
+            if not is_copy:
+                scaled, is_copy = data.copy(), True
             scale = 1 / np.sqrt(squares)
             for entry in range(indptr[row], indptr[row + 1]):
                 scaled[entry] = data[entry] * scale

@@ -20,6 +20,8 @@ def read_documents(given: Any, as_text: bool = False) -> tuple[Documents, int | 
 
     Several columns of text are joined. With `as_text`, a lone number or missing value is a text.
     """
+    if type(given) is list and set(map(type, given)) == {str}:
+        return given.copy(), None
     if sparse.issparse(given):
         return as_documents(given), given.shape[-1]
     if isinstance(given, str | bytes | Mapping | set) or given is None:

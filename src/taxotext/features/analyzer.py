@@ -15,7 +15,7 @@ import numpy as np
 import Stemmer
 import xxhash
 
-from taxotext._kernels.compilation import kernel
+from taxotext._kernels.compilation import inline, kernel
 from taxotext._kernels.csr import CSR
 from taxotext.errors import InputError
 from taxotext.features.languages import language_rules
@@ -66,30 +66,25 @@ class Analyzer:
     def _keys(self) -> _Keys:
         return _Keys(self)
 
-    def _terms(self, words: Words) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """Return the documents' `indptr` into the terms, and each term's key, its last word, and
-        whether it is incidental.
-        """
-        spelling, firsts = number(words.hashes)
-        digits = words.digit_runs(firsts)
-        long_number = _in_long_number(words.indptr, words.begins, words.ends, spelling, digits)
-        keys = self._keys.of(words, firsts)
-        return _terms(words.indptr, spelling, keys, long_number, self.pairs)
-
     def keys(self, words: Words, which: np.ndarray) -> np.ndarray:
         """Return the key of each of the words `which`, or 0 for a stop word."""
         return self._keys.of(words, which)[:, 0].copy()
 
+    def _spelled(self, words: Words) -> tuple:
+        """Return the arguments of `_terms`."""
+        spelling, firsts = number(words.hashes)
+        keys = self._keys.of(words, firsts)
+        return words[:], spelling, words.digit_runs(firsts), keys, self.pairs
+
     def count(self, texts: Sequence[str]) -> Bag:
         """Return the term counts of `texts`, a row for each."""
-        indptr, keys, _, incidental = self._terms(scan(texts, self.digits))
-        terms, firsts = number(keys)
-        return Bag(keys[firsts], CSR(*tally(indptr, terms, len(firsts))), incidental[firsts])
+        keys, rows, incidental = _bag(*self._spelled(scan(texts, self.digits)))
+        return Bag(keys, CSR(*rows), incidental)
 
     def spellings(self, text: str) -> dict[int, str]:
         """Return a map from each term's key to its first spelling in `text`."""
         words = scan([text], self.digits)
-        _, keys, lasts, _ = self._terms(words)
+        _, keys, lasts, _ = _terms(*self._spelled(words))
         written: dict[int, str] = {}
         previous = current = -1
         for key, last in zip(keys.tolist(), lasts.tolist(), strict=True):
@@ -111,15 +106,11 @@ class _Keys:
         self.table = np.zeros((1 << _REMEMBERED_BITS, 3), np.uint64)
 
     def of(self, words: Words, which: np.ndarray) -> np.ndarray:
-        hashes = words.hashes[which]
-        slots = hashes * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _REMEMBERED_BITS)
-        # The last column makes a slot add up to its hash: one that another thread has half
-        # written is then a miss.
-        held = self.table.take(slots.view(np.int64), axis=0)
-        if len(new := np.flatnonzero(held[:, 0] + held[:, 1] + held[:, 2] != hashes)):
-            whole, first = self._work_out(fold(words.lines(which[new])).split("\n")[:-1])
-            rows = np.column_stack([whole, first, hashes[new] - whole - first])
-            held[new] = self.table[slots[new]] = rows
+        held, new = _remembered(self.table, words.hashes, which)
+        if len(new):
+            which = which[new]
+            found = self._work_out(fold(words.lines(which)).split("\n")[:-1])
+            held[new] = _remember(self.table, words.hashes[which], *found)
         return held
 
     def _work_out(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -132,6 +123,37 @@ class _Keys:
 
 def _hashed(terms: Iterable[str]) -> np.ndarray:
     return np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, terms)), np.uint64) >> 1
+
+
+@inline
+def _slot(word: np.uint64) -> np.uint64:
+    return word * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _REMEMBERED_BITS)
+
+
+@kernel
+def _remembered(table: np.ndarray, hashes: np.ndarray, which: np.ndarray) -> tuple:
+    """Return the table's row for each of `hashes[which]`, and the places of those that it lacks.
+
+    The last column makes a row add up to its hash, so one that is half written is a miss.
+    """
+    held, new, count = np.empty((len(which), 3), np.uint64), np.empty(len(which), np.int64), 0
+    for at, word in enumerate(which):
+        for column in range(3):
+            held[at, column] = table[_slot(hashes[word]), column]
+        new[count] = at
+        count += held[at, 0] + held[at, 1] + held[at, 2] != hashes[word]
+    return held, new[:count]
+
+
+@kernel
+def _remember(
+    table: np.ndarray, hashes: np.ndarray, whole: np.ndarray, first: np.ndarray
+) -> np.ndarray:
+    rows = np.empty((len(hashes), 3), np.uint64)
+    for at, word in enumerate(hashes):
+        for column, value in enumerate((whole[at], first[at], word - whole[at] - first[at])):
+            rows[at, column] = table[_slot(word), column] = value
+    return rows
 
 
 @kernel
@@ -189,12 +211,13 @@ def _in_long_number(
 
 @kernel
 def _terms(
-    word_indptr: np.ndarray,
-    spelling: np.ndarray,
-    keys_of: np.ndarray,
-    long_number: np.ndarray,
-    pairs: bool,
+    words: tuple, spelling: np.ndarray, digits: np.ndarray, keys_of: np.ndarray, pairs: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Return the documents' `indptr` into the terms, and each term's key, its last word, and
+    whether it is incidental. `digits` and `keys_of` are by spelling.
+    """
+    _, _, word_indptr, begins, ends, _ = words
+    long_number = _in_long_number(word_indptr, begins, ends, spelling, digits)
     room = 3 * len(spelling)
     keys, lasts = np.empty(room, np.uint64), np.empty(room, np.int32)
     incidental = np.empty(room, np.bool_)
@@ -216,6 +239,18 @@ def _terms(
                 previous = key
         indptr[document + 1] = end
     return indptr, keys[:end], lasts[:end], incidental[:end]
+
+
+@kernel
+def _bag(
+    words: tuple, spelling: np.ndarray, digits: np.ndarray, keys_of: np.ndarray, pairs: bool
+) -> tuple:
+    indptr, keys, _, incidental = _terms(words, spelling, digits, keys_of, pairs)
+    terms, firsts = number(keys)
+    for term, first in enumerate(firsts):
+        keys[term], incidental[term] = keys[first], incidental[first]
+    count = len(firsts)
+    return keys[:count].copy(), tally(indptr, terms, count), incidental[:count].copy()
 
 
 @kernel

@@ -24,13 +24,11 @@ class Batch:
         texts: Documents | None = None,
     ) -> None:
         self.featurizer, self.documents = featurizer, documents
-        self.texts = next((each for each in (texts, documents) if isinstance(each, list)), [])
+        given = texts if isinstance(texts, list) else documents
+        self.texts = given if isinstance(given, list) else []
+        self.size = documents.size if isinstance(documents, Vectors) else count(documents)
         self.prepared = dict(prepared or {})  # by a scorer's name, a row for each document
         self.memo: dict[object, Any] = {}  # for what else is worked out more than once
-
-    @property
-    def size(self) -> int:
-        return self.documents.size if isinstance(self.documents, Vectors) else count(self.documents)
 
     @cached_property
     def vectors(self) -> Vectors:

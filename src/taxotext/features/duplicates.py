@@ -1,6 +1,7 @@
 """Finding copies and near-copies, which a split must keep on one side."""
 
 from collections.abc import Sequence
+from itertools import batched
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from taxotext.features.scanner import scan
 from taxotext.threads import spans, thread_map
 
 _BUCKETS = 1 << 20  # that words are hashed into
+_BLOCK = 4096  # texts that are scanned at once
 _LEAST_SIMILARITY = 0.75
 _ROUNDS = 4  # of MinHash; each finds a pair with about the probability of its similarity
 # A word that one document has must not outweigh the text that it shares with its few copies.
@@ -30,7 +32,7 @@ def near_duplicate_groups(
     if isinstance(documents, CSR):
         words, digests = documents, _digests(documents)
     else:
-        cuts = spans(len(documents), threads, 1024, 4096)
+        cuts = spans(len(documents), threads, 1024, _BLOCK)
         parts = list(thread_map(lambda cut: _words(documents[slice(*cut)]), cuts, threads))
         words = CSR.stack([part[0] for part in parts])
         digests = np.concatenate([part[1] for part in parts])
@@ -47,8 +49,9 @@ def text_keys(texts: Sequence[str]) -> np.ndarray:
 
     The first is of all its words, and the second of those without digits. No words give 0.
     """
-    blocks = (_scanned(texts[first : first + 4096]) for first in range(0, len(texts) or 1, 4096))
-    return np.concatenate([_text_keys(*block) for block in blocks])
+    if len(texts) <= _BLOCK:
+        return _text_keys(*_scanned(texts))
+    return np.concatenate([text_keys(block) for block in batched(texts, _BLOCK, strict=False)])
 
 
 def equal_rows(rows: CSR) -> np.ndarray:
@@ -63,10 +66,10 @@ def _firsts(keys: np.ndarray) -> np.ndarray:
 
 
 def _scanned(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return each text's first word, each word's hash, and whether it has no digits."""
+    """Return each text's first word, each word's hash, and its longest run of digits."""
     # Spacing is left as it is, since the scanner passes over it.
     words = scan(texts, digits=True, caseless=True)
-    return words.indptr, words.hashes, words.digit_runs(np.s_[:]) == 0
+    return words.indptr, words.hashes, words.digit_runs(slice(None))
 
 
 def _words(texts: Sequence[str]) -> tuple[CSR, np.ndarray]:
@@ -84,23 +87,23 @@ def _mix(value: np.uint64) -> np.uint64:
 
 
 @kernel
-def _text_keys(indptr: np.ndarray, hashes: np.ndarray, plain: np.ndarray) -> np.ndarray:
+def _text_keys(indptr: np.ndarray, hashes: np.ndarray, digits: np.ndarray) -> np.ndarray:
     keys = np.zeros((len(indptr) - 1, 2), np.uint64)
     for row in range(len(keys)):
         for word in range(indptr[row], indptr[row + 1]):
             keys[row, 0] = _mix(keys[row, 0] + hashes[word])
-            if plain[word]:
+            if not digits[word]:
                 keys[row, 1] = _mix(keys[row, 1] + hashes[word])
     return keys
 
 
 @kernel
-def _distinct(indptr: np.ndarray, hashes: np.ndarray, plain: np.ndarray) -> tuple:
+def _distinct(indptr: np.ndarray, hashes: np.ndarray, digits: np.ndarray) -> tuple:
     kept_indptr, kept = np.zeros(len(indptr), np.int64), np.empty(len(hashes) + 1, np.int32)
     seen_in, end = np.zeros(_BUCKETS, np.int32), 0
     for row in range(len(indptr) - 1):
         for word in range(indptr[row], indptr[row + 1]):
-            if plain[word]:
+            if not digits[word]:
                 kept[end] = _mix(hashes[word]) % np.uint64(_BUCKETS)
                 new = seen_in[kept[end]] <= row
                 seen_in[kept[end]] = row + 1

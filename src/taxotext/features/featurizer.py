@@ -114,15 +114,12 @@ class Featurizer:
             return self._vectorise(blocks, [self._by_id] * len(blocks), threads)
         assert self.analyzer
         bags = _count(documents, self.analyzer, threads)
-        tables = list(thread_map(self._by_term, bags, threads))
+        tables = [_by_key(*self._index, bag.keys, bag.incidental) for bag in bags]
         return self._vectorise([bag.rows for bag in bags], tables, threads)
 
     def by_key(self, keys: np.ndarray) -> np.ndarray:
         """Return each key's feature index plus 1, or 0 for an unknown key."""
-        order = np.argsort(keys)  # sorted keys are found with far fewer cache misses
-        places = np.empty(len(keys), np.int64)
-        places[order] = np.minimum(np.searchsorted(self.keys, keys[order]), len(self.keys) - 1)
-        return (self.features[places] + 1) * (self.keys[places] == keys)
+        return _by_key(*self._index, keys, np.zeros(len(keys), bool))
 
     def arrays(self, prefix: str) -> dict[str, np.ndarray]:
         return {prefix + name: getattr(self, name) for name in ("keys", "features", "idf")}
@@ -154,10 +151,11 @@ class Featurizer:
             raise InputError("Its vocabulary is malformed.")
         return cls(analyzer, weighting, keys, features, idf, n_words)
 
-    def _by_term(self, bag: Bag) -> np.ndarray:
-        table = self.by_key(bag.keys)
-        table[bag.incidental & (table == _UNKNOWN)] = _IGNORED
-        return table
+    @cached_property
+    def _index(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The keys, their features, and where the keys with each value of the top 16 bits start."""
+        tops = np.bincount((self.keys >> np.uint64(48)).view(np.int64), minlength=1 << 16)
+        return self.keys, self.features, offsets(tops).astype(np.int32)
 
     @cached_property
     def _rules(self) -> tuple:
@@ -183,7 +181,7 @@ class Featurizer:
         """`given` is all the blocks' values. If none is left out, they serve without a copy."""
         rules = self._rules
         if len(blocks) == 1 and given is None:  # in one call, for the sake of a single document
-            return Vectors._make((*_vectors(tuple(blocks[0]), tables[0], rules), len(self.idf)))
+            return Vectors(*_vectors(blocks[0][:], tables[0], rules))
         each = list(range(len(blocks)))
         lengths = list(thread_map(lambda at: _known(blocks[at], tables[at]), each, threads))
         indptr, firsts = offsets(np.concatenate(lengths)), offsets([len(part) for part in lengths])
@@ -207,8 +205,10 @@ def _row_blocks(rows: CSR, threads: int) -> list[CSR]:
 
 
 def _count(texts: Sequence[str], analyzer: Analyzer, threads: int) -> list[Bag]:
+    if sum(map(len, texts)) + len(texts) < min(_BLOCK_CHARACTERS, MAX_DOCUMENT_CHARACTERS):
+        return [analyzer.count(texts)]
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    if len(texts) and lengths.max() > MAX_DOCUMENT_CHARACTERS:
+    if lengths.max() > MAX_DOCUMENT_CHARACTERS:
         raise InputError(
             f"Document {lengths.argmax()} has {lengths.max():,} characters, and the limit is "
             f"{MAX_DOCUMENT_CHARACTERS:,}. Split it or shorten it."
@@ -245,6 +245,26 @@ def _key_frequencies(
 
 
 @kernel
+def _by_key(
+    known: np.ndarray,
+    features: np.ndarray,
+    starts: np.ndarray,
+    keys: np.ndarray,
+    incidental: np.ndarray,
+) -> np.ndarray:
+    table = np.empty(len(keys), np.int32)
+    for at, key in enumerate(keys):
+        top = np.int64(key >> np.uint64(48))
+        low, high = starts[top], starts[top + 1]
+        while high - low > 1:
+            middle = (low + high) >> 1
+            low, high = (middle, high) if known[middle] <= key else (low, middle)
+        missing = _IGNORED if incidental[at] else _UNKNOWN
+        table[at] = features[low] + 1 if low < high and known[low] == key else missing
+    return table
+
+
+@kernel
 def _frequencies(rows: CSR, frequency: np.ndarray) -> np.ndarray:
     for entry in range(len(rows.indices)):
         frequency[np.uint32(rows.indices[entry])] += rows.data[entry] != 0
@@ -275,7 +295,7 @@ def _vectors(fields: tuple, table: np.ndarray, rules: tuple) -> tuple:
     weighted = np.empty_like(counts) if rules[2] else counts
     arrays = indptr, features, counts, weighted, np.ones(len(indptr) - 1, np.float32)
     _fill(arrays, np.int64(0), rows, table, rules, np.bool_(True))
-    return arrays
+    return *arrays, len(rules[0])
 
 
 @inline

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from taxotext._kernels.compilation import kernel
 from taxotext.array_file import Stored
 from taxotext.encoders.vocabulary import Vocabulary, foreign_stop_words, script
 from taxotext.errors import InputError
@@ -84,7 +85,7 @@ class Lexicon:
     def prepare(self, batch: Batch) -> Batch:
         """Return the batch with its texts repaired, and with their `CEILING` if any is under 1."""
         vectors = batch.vectors
-        rows = np.flatnonzero(vectors.known < (1 if self.featurizer.weighting else 2))
+        rows = (vectors.known < (1 if self.featurizer.weighting else 2)).nonzero()[0]
         if not len(rows):
             return batch
         texts, asked = batch.texts, [batch.texts[row] for row in rows.tolist()]
@@ -95,11 +96,11 @@ class Lexicon:
             for row, text in zip(changed.tolist(), repaired, strict=True):
                 texts[row] = text
             vectors = vectors.with_rows(changed, self.featurizer.transform(repaired))
-        ceiling = np.ones(batch.size)
-        ceiling[rows] = np.exp(_STEEPNESS * (self.usual_unknown - unknown)).clip(1e-2, 1)
-        return Batch(
-            self.featurizer, vectors, {CEILING: ceiling} if ceiling.min() < 1 else {}, texts
-        )
+        read = Batch(self.featurizer, vectors, texts=texts)
+        if np.count_nonzero(unknown > self.usual_unknown):
+            ceiling = read.prepared[CEILING] = np.ones(batch.size)
+            ceiling[rows] = np.exp(_STEEPNESS * (self.usual_unknown - unknown)).clip(1e-2, 1)
+        return read
 
     def repairs(self, text: str) -> list[tuple[str, str]]:
         """Return each word of `text` that is repaired, with what it is read as."""
@@ -113,33 +114,20 @@ class Lexicon:
     def _read(self, words: Words, asks_model: bool = True) -> Reading:
         spelled, firsts = number(words.hashes)
         letters, starts = words.letters(firsts)
-        lengths = (np.diff(starts) - 1) * (words.digit_runs(firsts) == 0)
-        ranks = spelling.ranks_in(self._table, entries := spelling.entries(letters, starts))
-        new = np.flatnonzero((ranks == spelling.UNKNOWN) & (lengths > 0))
+        tables = self._table, self._foreign_table
+        new, lengths, is_foreign = _looked_up(*tables, letters, starts, words.digit_runs(firsts))
         if asks_model and len(new) and (analyzer := self.featurizer.analyzer):
             keys = analyzer.keys(words, firsts[new])  # it also knows stems and stop words
             new = new[(keys > 0) & (self.featurizer.by_key(keys) == 0)]
-        costs, meant = np.zeros(len(firsts)), {}
-        costs[new] = [self._cost(chr(letter)) for letter in letters[starts[new]].tolist()]
-        is_foreign, as_typed = spelling.ranks_in(self._foreign_table, entries) >= 0, costs.copy()
-        if self.alphabet and len(new):
-            edits = spelling.best_edits(self._table, self._letters, letters, starts, new)
-            mended, edits = new[edits[:, 0] >= 0], edits[edits[:, 0] >= 0]
-            # Any language has neighbours among the encoder's many words.
-            costs[mended] *= 0.5 * (edits[:, 0] == 0)
-            is_foreign[mended] &= edits[:, 0] == 0
-            for word, (_, first, last, *put) in zip(mended.tolist(), edits.tolist(), strict=True):
+        costs = np.array([self._cost(chr(x)) for x in letters[starts[new]].tolist()], np.float64)
+        mendable, meant = new if self.alphabet else new[:0], {}
+        edits = spelling.best_edits(self._table, self._letters, letters, starts, mendable)
+        for word, (rank, first, last, *put) in zip(mendable.tolist(), edits.tolist(), strict=True):
+            if rank != spelling.UNKNOWN:
                 typed = letters[starts[word] : starts[word + 1] - 1].tolist()
                 meant[word] = "".join(map(chr, filter(None, [*typed[:first], *put, *typed[last:]])))
-        owners = np.repeat(np.arange(len(words.indptr) - 1), np.diff(words.indptr))
-        unknown, typed_unknown, n_foreign, total = (
-            np.bincount(owners, each[spelled], len(words.indptr) - 1)
-            for each in (costs * lengths, as_typed * lengths, is_foreign, lengths)
-        )
-        # Beside another language's stop words, unknown words are no slips.
-        is_other = (n_foreign > 0) & (typed_unknown > 0)
-        unknown = np.where(is_other, typed_unknown + _FOREIGN_LETTERS * n_foreign, unknown)
-        return Reading(_placed(words, owners, spelled, meant), unknown / np.maximum(total, 1))
+        unknown = _unknown_shares(words.indptr, spelled, lengths, is_foreign, new, costs, edits)
+        return Reading(_placed(words, spelled, meant), unknown)
 
     @cached_property
     def _foreign_table(self) -> np.ndarray:
@@ -172,18 +160,18 @@ class Lexicon:
 
 
 def _placed(
-    words: Words, owners: np.ndarray, spelled: np.ndarray, meant: dict[int, str]
+    words: Words, spelled: np.ndarray, meant: dict[int, str]
 ) -> dict[int, list[tuple[int, int, str]]]:
     """Return the repairs by text, for each place of the spellings `meant` that is not a code."""
     repairs: dict[int, list[tuple[int, int, str]]] = {}
     if not meant:
         return repairs
-    is_meant = np.zeros(spelled.max() + 1, bool)
+    is_meant = np.zeros(len(spelled), bool)
     is_meant[list(meant)] = True
-    places, data = np.flatnonzero(is_meant[spelled]), words.text.tobytes()
-    owners = owners[places]
+    places, data = is_meant[spelled].nonzero()[0], words.text.tobytes()
+    owners = words.indptr.searchsorted(places, "right") - 1
     columns = spelled[places], owners, words.begins[places], words.ends[places]
-    rows = np.column_stack([*columns, words.bounds[owners], words.bounds[owners + 1]]).tolist()
+    rows = np.array([*columns, words.bounds[owners], words.bounds[owners + 1]]).T.tolist()
     for word, owner, begin, end, first, last in rows:
         before, after = data[max(first, begin - _NEAR) : begin], data[end : min(last, end + _NEAR)]
         if not _is_code(
@@ -206,3 +194,55 @@ def _edited(text: str, edits: Sequence[tuple[int, int, str]]) -> str:
         pieces += [data[done:begin].decode(), word.title() if data[begin:end].istitle() else word]
         done = end
     return "".join(pieces) + data[done:].decode()
+
+
+@kernel
+def _looked_up(
+    known: np.ndarray,
+    foreign: np.ndarray,
+    letters: np.ndarray,
+    starts: np.ndarray,
+    digits: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the spellings that are not `known`, each one's length, and whether it is `foreign`.
+
+    One with digits has the length 0, and is not listed.
+    """
+    entries, count = spelling.entries(letters, starts), 0
+    new, lengths = np.empty(len(entries), np.int64), np.empty(len(entries), np.int64)
+    is_foreign = np.empty(len(entries), np.bool_)
+    for at, entry in enumerate(entries):
+        new[count], lengths[at] = at, 0 if digits[at] else starts[at + 1] - starts[at] - 1
+        count += lengths[at] > 0 and spelling.rank_in(known, entry) == spelling.UNKNOWN
+        is_foreign[at] = spelling.rank_in(foreign, entry) != spelling.UNKNOWN
+    return new[:count], lengths, is_foreign
+
+
+@kernel
+def _unknown_shares(
+    indptr: np.ndarray,
+    spelled: np.ndarray,
+    lengths: np.ndarray,
+    is_foreign: np.ndarray,
+    new: np.ndarray,
+    costs: np.ndarray,
+    edits: np.ndarray,
+) -> np.ndarray:
+    """Return `Reading.unknown`. `costs` and any `edits` have a row for each of the `new`."""
+    as_typed, as_read = np.zeros(len(lengths)), np.zeros(len(lengths))
+    for at, word in enumerate(new):
+        rank = edits[at, 0] if len(edits) else spelling.UNKNOWN
+        as_typed[word] = costs[at] * lengths[word]
+        # Any language has neighbours among the encoder's many words, whose rank is 0.
+        as_read[word] = as_typed[word] * (0 if rank > 0 else 0.5 if rank == 0 else 1)
+        is_foreign[word] &= rank <= 0
+    shares = np.empty(len(indptr) - 1)
+    for text in range(len(shares)):
+        typed = read = n_foreign = total = 0.0
+        for word in spelled[indptr[text] : indptr[text + 1]]:
+            typed, read = typed + as_typed[word], read + as_read[word]
+            n_foreign, total = n_foreign + is_foreign[word], total + lengths[word]
+        # Beside another language's stop words, unknown words are no slips.
+        unknown = typed + _FOREIGN_LETTERS * n_foreign if n_foreign and typed else read
+        shares[text] = unknown / max(total, 1)
+    return shares

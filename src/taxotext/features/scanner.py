@@ -7,12 +7,12 @@ character and each two neighbours are a word. Python sees only a block's distinc
 import sys
 import unicodedata
 from collections.abc import Sequence, Sized
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from taxotext._kernels.compilation import inline, kernel
-from taxotext._kernels.csr import offsets
 
 _UNSEEN, _GAP, _UNSPACED, _DIGIT, _LETTER, _MARK = range(6)
 _UNSPACED_SCRIPTS = (
@@ -64,7 +64,7 @@ def fold(text: str) -> str:
 def code_points(lines: str) -> tuple[np.ndarray, np.ndarray]:
     """Return the code points of a line break and `lines`, and the place after each line break."""
     letters = np.frombuffer(bytearray(f"\n{lines}".encode("utf-32-le")), np.uint32)
-    return letters, np.flatnonzero(letters == ord("\n")) + 1
+    return letters, (letters == ord("\n")).nonzero()[0] + 1
 
 
 def scan(texts: Sequence[str], digits: bool, caseless: bool = False) -> Words:
@@ -79,7 +79,7 @@ def scan(texts: Sequence[str], digits: bool, caseless: bool = False) -> Words:
         plain = (unicodedata.normalize("NFC", x).casefold() for x in texts) if caseless else texts
         data = bytearray().join(parts := [text.encode(errors="replace") for text in plain])
     text = np.frombuffer(data, np.uint8)
-    bounds = offsets(np.fromiter(map(len, parts), np.int64, len(parts)))
+    bounds = np.fromiter(accumulate(map(len, parts), initial=0), np.int64, len(parts) + 1)
     while True:
         indptr, begins, ends, hashes, unseen = _scan(text, bounds, _kinds, digits)
         if not len(unseen):

@@ -61,18 +61,10 @@ def hash_table(listed: np.ndarray) -> np.ndarray:
 
 
 @inline
-def _rank(table: np.ndarray, entry: np.uint64) -> int:
+def rank_in(table: np.ndarray, entry: np.uint64) -> int:
+    """Return the rank that a `hash_table` has for the entry's word, or `UNKNOWN`."""
     held = table[_slot(table, entry)]
     return int(held & LAST_BYTE) if held else UNKNOWN
-
-
-@kernel
-def ranks_in(table: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Return the rank of each of the entries `wanted`, or `UNKNOWN`."""
-    found = np.empty(len(wanted), np.int64)
-    for at in range(len(wanted)):
-        found[at] = _rank(table, wanted[at])
-    return found
 
 
 @kernel
@@ -118,7 +110,7 @@ def best_edits(
                 else:
                     one = np.uint64(alphabet[edit >> 1])
                     polynomial, cost = polynomial * _BASE + one, cost + _STRAY_LETTER * (edit & 1)
-                rank = _rank(table, _entry(polynomial * powers[size - last] + after[last]))
+                rank = rank_in(table, _entry(polynomial * powers[size - last] + after[last]))
                 # Any word of the training set comes before those that only the encoder knows.
                 score = rank - cost + 100 * (rank > 0)
                 if rank >= (first == 0) and score > best:

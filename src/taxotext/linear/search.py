@@ -15,6 +15,7 @@ from taxotext.features.vectors import Vectors
 from taxotext.linear.scoring import empty_slots, score_family
 from taxotext.linear.weights import HINGE, NEVER, SOFTMAX, Weights
 from taxotext.taxonomy import ROOT, Hierarchy
+from taxotext.taxonomy.hierarchy import paths_up
 from taxotext.taxonomy.part import Part
 
 _PAIRS_AT_ONCE = 1 << 22
@@ -36,18 +37,17 @@ def search(
     part: Part | None = None,
     cutoff: float = 0.0,
     wider: int = 0,
-) -> tuple[Visits, Visits]:
+) -> tuple[CSR, CSR]:
     """Return each document's `beam` best leaves by beam search, and its `wider` best.
 
-    Both are grouped by document, best first. With `part`, the search follows only its edges. A
+    Both have their confidences, best first. With `part`, the search follows only its edges. A
     leaf's confidence is the same either way. A node with less than `cutoff` times the best one's
     confidence leaves the first beam. The wider one shares its scores, and never changes it.
     """
     widths = min(beam, tree.size), min(wider, tree.size)  # a kernel cannot size an array by a bool
     slack = -math.log(cutoff) if cutoff > 0 else math.inf
-    # Numba takes plain tuples several times faster than named ones, which shows on one document.
-    narrow, wide = _by_beam(_graph(tree, part), tuple(weights), tuple(vectors), *widths, slack)
-    return Visits(*narrow), Visits(*wide)
+    narrow, wide = _by_beam(_graph(tree, part), weights[:], vectors[:], *widths, slack)
+    return CSR(*narrow), CSR(*wide)
 
 
 def accepted(tree: Hierarchy, weights: Weights, vectors: Vectors) -> Visits:
@@ -76,9 +76,18 @@ def score_pairs(
 
     Both have shape (n_pairs,). The confidence is the node's own, without its ancestors'.
     """
-    family = tree.family_starts, tree.family_nodes
-    pairs = documents.astype(np.int32), tree.primary_parent[nodes], tree.column[nodes]
-    return _score_pairs(*family, weights, vectors, *pairs)
+    pairs = documents.astype(np.int32), nodes.astype(np.int32)
+    return _score_pairs(_graph(tree), weights[:], vectors[:], *pairs)
+
+
+def score_paths(
+    tree: Hierarchy, weights: Weights, vectors: Vectors, documents: np.ndarray, nodes: np.ndarray
+) -> np.ndarray:
+    """Return four measures of the path to each (document, node) pair, shape (4, n_pairs).
+
+    They are `LinearScorer.signals`. Each step's score and log confidence is clipped first.
+    """
+    return _score_paths(_graph(tree), weights[:], vectors[:], documents, nodes)
 
 
 def best_children(
@@ -143,14 +152,17 @@ def _grouped(groups: np.ndarray, size: int) -> np.ndarray:
 
 @kernel
 def _score_pairs(
-    family_starts: np.ndarray,
-    family_nodes: np.ndarray,
-    weights: Weights,
-    vectors: Vectors,
+    graph: tuple,
+    weights_fields: tuple,
+    vectors_fields: tuple,
     documents: np.ndarray,
-    parents: np.ndarray,
-    columns: np.ndarray,
+    nodes: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
+    _, _, primary_parent, column, family_starts, family_nodes = graph
+    weights, vectors = Weights(*weights_fields), Vectors(*vectors_fields)
+    parents = np.empty(len(nodes), np.int32)
+    for pair, node in enumerate(nodes):
+        parents[pair] = primary_parent[node]
     scores, confidences = np.empty(len(parents), np.float32), np.empty(len(parents))
     order, row_of = _grouped(parents, len(family_starts)), np.empty(len(parents), np.int64)
     distinct, first, slots = np.empty(len(parents), np.int32), 0, empty_slots(vectors)
@@ -166,11 +178,29 @@ def _score_pairs(
         sums, normaliser = score_family(weights, parent, children, vectors, distinct[:count], slots)
         for at in range(first, last):
             pair, row = order[at], row_of[at]
-            scores[pair] = sums[row, columns[pair]]
+            scores[pair] = sums[row, column[nodes[pair]]]
             link = weights.scoring[parent, 1]
             confidences[pair] = _log_confidence(link, np.float64(scores[pair]), normaliser[row])
         first = last
     return scores, confidences
+
+
+@kernel
+def _score_paths(
+    graph: tuple, weights: tuple, vectors: tuple, documents: np.ndarray, nodes: np.ndarray
+) -> np.ndarray:
+    indptr, steps = paths_up(graph[2], nodes)
+    owners, measures = np.empty(len(steps), np.int32), np.empty((4, len(nodes)))
+    for pair in range(len(nodes)):
+        owners[indptr[pair] : indptr[pair + 1]] = documents[pair]
+    scores, confidences = _score_pairs(graph, weights, vectors, owners, steps)
+    for pair in range(len(nodes)):
+        path, least, own = 0.0, 10.0, min(max(scores[indptr[pair]], -10.0), 10.0)
+        for step in range(indptr[pair], indptr[pair + 1]):
+            path, least = path + max(confidences[step], -50), min(least, max(scores[step], -10))
+        measures[0, pair], measures[1, pair] = path, own
+        measures[2, pair], measures[3, pair] = min(own * own, 4), least
+    return measures
 
 
 @loop
@@ -338,7 +368,17 @@ def _by_beam(
                 edge, moved = edge + len(children), True
         narrow = _list_beams(beams, slack, level, np.int64(0))
         count = _list_beams(wide, np.inf, level, narrow)
-    return (
-        (documents[:narrow], nodes[:narrow], scores[:narrow]),
-        (documents[narrow:count], nodes[narrow:count], scores[narrow:count]),
-    )
+    return _by_document(level, np.int64(0), narrow, size), _by_document(level, narrow, count, size)
+
+
+@kernel
+def _by_document(visits: tuple, first: int, last: int, size: int) -> tuple:
+    """Return the visits `first:last`, which are in their documents' order, as CSR's fields."""
+    documents, nodes, scores = visits
+    indptr, confidences = np.zeros(size + 1, np.int64), np.empty(last - first, np.float32)
+    for visit in range(first, last):
+        indptr[documents[visit] + 1] += 1
+        confidences[visit - first] = np.exp(scores[visit])
+    for document in range(size):
+        indptr[document + 1] += indptr[document]
+    return indptr, nodes[first:last], confidences

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,11 @@ from taxotext._kernels.compilation import kernel
 from taxotext._kernels.csr import CSR, offsets
 from taxotext.features.batch import Batch
 from taxotext.scorers.base import Candidates, Request, Scorer
-from taxotext.taxonomy import Hierarchy
+from taxotext.taxonomy import ROOT, Hierarchy
+from taxotext.taxonomy.hierarchy import paths_up
 from taxotext.taxonomy.part import Part
+
+_NO_CEILING = np.zeros(0)
 
 
 class Scored(NamedTuple):
@@ -40,19 +44,11 @@ class Scored(NamedTuple):
         return ties[ties.searchsorted(self.indptr[:-1])]
 
 
-def _pairs(size: int, proposals: Sequence[CSR], fallback: int) -> np.ndarray:
-    """Return the distinct pairs of a document and a leaf, each as one number, sorted."""
-    keys = [each.row_ids().astype(np.int64) * size + each.indices for each in proposals]
-    pairs = np.sort(np.concatenate([*keys, np.arange(proposals[0].size) * size + fallback]))
-    return pairs[(np.diff(pairs, prepend=-1) > 0) & (pairs % size > 0)]
-
-
 def gather(tree: Hierarchy, proposals: Sequence[CSR], fallback: int) -> Candidates:
     """Return the union of the `proposals`, and the leaf `fallback`, for each document."""
-    documents, nodes = np.divmod(_pairs(tree.size, proposals, fallback), tree.size)
-    nodes = nodes.astype(np.int32)
-    indptr = offsets(np.bincount(documents, minlength=proposals[0].size))
-    return Candidates(indptr, documents, nodes, *tree.paths_up(nodes))
+    indptrs = np.array([each.indptr for each in proposals])
+    leaves = np.concatenate([each.indices for each in proposals])
+    return Candidates(*_gather(indptrs, leaves, fallback, tree.primary_parent))
 
 
 def largest_leaf(tree: Hierarchy, counts: np.ndarray) -> int:
@@ -104,28 +100,45 @@ class Ranker:
         candidates = gather(tree, likely + more, fallback)
         columns: dict[str, np.ndarray] = {}
         for scorer in scorers.values():
-            if not set(self.signals).isdisjoint(scorer.signals):
+            if not self._wanted.isdisjoint(scorer.signals):
                 columns |= scorer.score(batch, candidates)
-        signals = np.stack([columns[name] for name in self.signals], axis=1, dtype=np.float64)
+        signals = np.array([columns[name] for name in self.signals], np.float64).T.copy()
         every = Scored(candidates.indptr, candidates.nodes, signals)
         if not more:
             return every, every
-        pairs, kept = candidates.documents * tree.size + every.nodes, np.zeros(len(signals), bool)
-        kept[pairs.searchsorted(_pairs(tree.size, likely, fallback))] = True
+        pairs, usual = (
+            each.documents * tree.size + each.nodes
+            for each in (candidates, gather(tree, likely, fallback))
+        )
+        kept = np.zeros(len(signals), bool)
+        kept[pairs.searchsorted(usual)] = True
         return every.where(kept), every
 
-    def ranked(self, scored: Scored, ceiling: np.ndarray | None = None) -> CSR:
-        """Return each document's candidates with their confidences, best first."""
-        return CSR.of(scored.indptr, scored.nodes, self.confidences(scored, ceiling)).ranked()
+    @cached_property
+    def _wanted(self) -> frozenset[str]:
+        return frozenset(self.signals)
 
-    def confidences(self, scored: Scored, ceiling: np.ndarray | None = None) -> np.ndarray:
+    @cached_property
+    def _floors(self) -> np.ndarray:
+        """The floor of each signal, or 0 for none."""
+        return np.array([self.floors.get(name, 0.0) for name in self.signals])
+
+    def ranked(self, scored: Scored, ceiling: np.ndarray | None = None) -> tuple[CSR, np.ndarray]:
+        """Return each document's candidates with their confidences, best first.
+
+        With them comes the highest confidence that each document may get. That is under 1 where
+        validation met hardly anything so unlike the training documents, and never above `ceiling`.
+        """
+        chances, highest = self._capped(scored, _NO_CEILING if ceiling is None else ceiling)
+        return CSR(scored.indptr, scored.nodes, chances.astype(np.float32)).ranked(), highest
+
+    def confidences(self, scored: Scored) -> np.ndarray:
         """Return the probability that each candidate is right, shape (n_candidates,)."""
-        maxima = scored.maxima()
-        chances = _chances(scored.indptr, scored.signals, maxima, self.weights, self.multilabel)
-        if not self.floors and ceiling is None:
-            return chances
-        best = np.maximum.reduceat(chances, scored.indptr[:-1]).clip(1e-300)
-        return chances * np.minimum(self.familiarity(maxima, ceiling) / best, 1)[scored.row_ids()]
+        return self._capped(scored, _NO_CEILING)[0]
+
+    def _capped(self, scored: Scored, ceiling: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        given = self.weights, self.multilabel, self._floors, ceiling
+        return _capped_chances(scored.indptr, scored.signals, *given)
 
     def labels(
         self, ranked: CSR, counts: np.ndarray, at_least_one: bool, enough: float | None = None
@@ -149,16 +162,6 @@ class Ranker:
         decided = np.maximum(confidences, 1 - confidences)
         return np.minimum(best, np.minimum.reduceat(decided, indptr[:-1]))
 
-    def familiarity(self, maxima: np.ndarray, ceiling: np.ndarray | None = None) -> np.ndarray:
-        """Return the highest confidence that each document may get, shape (n_documents,).
-
-        It is under 1 where validation met hardly anything so unlike the training documents,
-        and never above `ceiling`.
-        """
-        columns = [self.signals.index(name) for name in self.floors]
-        own = (maxima[:, columns] / list(self.floors.values())).clip(1e-2, 1).prod(axis=1)
-        return own if ceiling is None else np.minimum(own, ceiling)
-
 
 def threshold(counts: np.ndarray) -> np.ndarray:
     """Return the confidence that one label of several needs, given its training documents.
@@ -166,6 +169,56 @@ def threshold(counts: np.ndarray) -> np.ndarray:
     F1 favours a lower threshold for rare labels.
     """
     return 0.15 + 0.3 * counts / (counts + 50)
+
+
+@kernel
+def _gather(
+    indptrs: np.ndarray, leaves: np.ndarray, fallback: int, primary_parent: np.ndarray
+) -> tuple:
+    """`indptrs` has a row for each proposal, and `leaves` their leaves one after the other."""
+    size, end = indptrs.shape[1] - 1, 0
+    indptr, nodes = np.zeros(size + 1, np.int64), np.empty(len(leaves) + size, np.int32)
+    documents, seen = np.empty(len(nodes), np.int64), np.zeros(len(primary_parent), np.bool_)
+    for document in range(size):
+        first, before, end = end, 0, end + 1
+        nodes[first], seen[fallback], seen[ROOT] = fallback, True, True
+        for bounds in indptrs:
+            for leaf in leaves[before + bounds[document] : before + bounds[document + 1]]:
+                if not seen[leaf]:
+                    seen[leaf], at, end = True, end, end + 1
+                    while at > first and nodes[at - 1] > leaf:
+                        nodes[at], at = nodes[at - 1], at - 1
+                    nodes[at] = leaf
+            before += bounds[-1]
+        for at in range(first, end):
+            documents[at], seen[nodes[at]] = document, False
+        indptr[document + 1] = end
+    return indptr, documents[:end], nodes[:end], *paths_up(primary_parent, nodes[:end])
+
+
+@kernel
+def _capped_chances(
+    indptr: np.ndarray,
+    signals: np.ndarray,
+    weights: np.ndarray,
+    multilabel: bool,
+    floors: np.ndarray,
+    ceiling: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    maxima = _maxima(indptr, signals)
+    chances, highest = _chances(indptr, signals, maxima, weights, multilabel), np.ones(len(maxima))
+    for row in range(len(maxima)):
+        for column, floor in enumerate(floors):
+            if floor:
+                highest[row] *= min(max(maxima[row, column] / floor, 1e-2), 1)
+        if len(ceiling):
+            highest[row] = min(highest[row], ceiling[row])
+        entries, best = range(indptr[row], indptr[row + 1]), 1e-300
+        for entry in entries:
+            best = max(best, chances[entry])
+        for entry in entries:
+            chances[entry] *= min(highest[row] / best, 1)
+    return chances, highest
 
 
 @kernel

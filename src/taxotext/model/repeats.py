@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from taxotext._kernels.compilation import kernel
 from taxotext._kernels.csr import CSR, check_finite, check_ragged
 from taxotext.array_file import Stored
 from taxotext.errors import InputError
@@ -79,11 +80,10 @@ class Repeats(NamedTuple):
 
         A text that has other numbers than its copies counts only if the ranker agrees with them.
         """
-        exact, loose = text_keys(texts).T
-        places = self.keys.searchsorted([exact, ~loose]).clip(max=len(self.keys) - 1)
-        is_exact, is_loose = self.keys[places] == [exact, ~loose]
-        if not (is_exact.any() or is_loose.any()):
+        places, n_known = _places(self.keys, text_keys(texts))
+        if not n_known:
             return None
+        is_exact, is_loose = places >= 0
         starts = self.shares.indptr[places[1]]
         best = np.append(self.shares.indices, -1)[starts]
         is_repeat = is_exact | (is_loose & (best == found.indices[found.indptr[:-1]]))
@@ -120,3 +120,14 @@ def _sums(keys: np.ndarray, kinds: np.ndarray | None = None) -> np.ndarray:
     keys = keys if kinds is None else keys + kinds.astype(np.uint64)
     _, owners, counts = np.unique(keys, return_inverse=True, return_counts=True)
     return counts[owners]
+
+
+@kernel
+def _places(known: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, int]:
+    """Return where each text's exact and loose key is in `known`, or -1, and how many are."""
+    places, count = np.empty((2, len(keys)), np.int64), 0
+    for text in range(len(keys)):
+        for kind, key in enumerate((keys[text, 0], ~keys[text, 1])):
+            at = min(np.searchsorted(known, key), len(known) - 1)
+            places[kind, text], count = (at, count + 1) if known[at] == key else (-1, count)
+    return places, count

@@ -75,9 +75,9 @@ class Search:
             return ranker.certainty(found.indptr, found.data) < ranker.gate
 
         legible = batch.prepared.get(CEILING)
-        leaves = usable(ranker.ranked(scored, legible))
-        ceiling = ranker.familiarity(scored.maxima(), legible)
-        wider = usable(ranker.ranked(every, legible)) if width else None
+        leaves, ceiling = ranker.ranked(scored, legible)
+        leaves = usable(leaves)
+        wider = usable(ranker.ranked(every, legible)[0]) if width else None
         if stage + 1 == len(model.rankers):
             return _Found(leaves, wider, ceiling)
         doubtful = is_doubtful(leaves)

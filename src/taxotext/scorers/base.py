@@ -1,6 +1,6 @@
 """What a scorer is given, and what it must do."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
@@ -94,10 +94,6 @@ class Candidates(NamedTuple):
     path_indptr: np.ndarray  # each candidate's first step, shape (n_candidates + 1,)
     path_nodes: np.ndarray  # from the leaf up, without the root, shape (n_steps,)
 
-    @property
-    def depths(self) -> np.ndarray:
-        return self.path_indptr[1:] - self.path_indptr[:-1]
-
 
 class Scorer(Protocol):
     """A document's results must not depend on the rest of its batch."""
@@ -123,6 +119,10 @@ class Scorer(Protocol):
         """Return each of `signals` by its name, shape (n_candidates,)."""
         ...
 
+    def named(self, rows: Iterable[np.ndarray]) -> dict[str, np.ndarray]:
+        """Return a row for each of `signals`, in their order, as `score` must give them."""
+        return dict(zip(self.signals, rows, strict=False))
+
     def arrays(self) -> dict[str, np.ndarray]:
         """Return what the model file must hold, under names that no other scorer uses."""
         return {}
@@ -131,8 +131,3 @@ class Scorer(Protocol):
     def read(cls, stored: Stored, shape: Shape) -> Self:
         """Return the scorer that `arrays` described, checked: kernels check no bounds."""
         ...
-
-
-def log_cosine(cosines: np.ndarray) -> np.ndarray:
-    """Return log(cosine + 0.02), which spreads out the many small cosines of sparse vectors."""
-    return np.log(np.maximum(cosines, 0) + 0.02, dtype=np.float64)

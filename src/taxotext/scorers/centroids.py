@@ -1,11 +1,11 @@
 """The centroid index: cosines between a document and the mean of each category's documents."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import ClassVar, Self
 
 import numpy as np
 
+from taxotext._kernels.compilation import kernel
 from taxotext._kernels.csr import CSR
 from taxotext._kernels.sums import centroid_rows
 from taxotext.array_file import Stored
@@ -17,9 +17,8 @@ from taxotext.scorers.base import (
     Scorer,
     Shape,
     TrainingSet,
-    log_cosine,
 )
-from taxotext.scorers.postings import Postings
+from taxotext.scorers.postings import Postings, cosines, log_cosines
 
 # How many centroids a term keeps in each index.
 _LEAVES, _INNER = 100, 25
@@ -54,16 +53,8 @@ class CentroidScorer(Scorer):
         return nearest_leaves(self.leaves, batch.unit, self.n_nodes, request)
 
     def score(self, batch: Batch, candidates: Candidates) -> dict[str, np.ndarray]:
-        indptr, _, nodes, path_indptr, path_nodes = candidates
-        own = self.leaves.cosines(batch.unit, self.n_nodes, indptr, nodes)
-        above = self.inner.cosines(batch.unit, self.n_nodes, path_indptr[indptr], path_nodes)
-        along = (np.add.reduceat(above, path_indptr[:-1]) + own) / candidates.depths
-        whole = own * np.sqrt(batch.vectors.known)[candidates.documents]
-        return {
-            "centroid": whole,
-            "log centroid": log_cosine(own),
-            "log path centroids": log_cosine(along),
-        }
+        indexes, known = (self.leaves[:], self.inner[:]), batch.vectors.known
+        return self.named(_signals(*indexes, batch.unit[:], known, self.n_nodes, candidates[:]))
 
     def arrays(self) -> dict[str, np.ndarray]:
         return self.leaves.arrays("leaves") | self.inner.arrays("inner")
@@ -77,7 +68,25 @@ class CentroidScorer(Scorer):
 def nearest_leaves(centroids: Postings, rows: CSR, n_nodes: int, request: Request) -> Proposal:
     """Return the leaves with the nearest centroids. A cutoff skips the rows' lighter terms."""
     count, part, cutoff, wider = request
-    nearest = partial(centroids.nearest, rows, n_nodes, allowed=part.allowed if part else None)
-    found = nearest(count, rough=cutoff > 0)
-    likely = found.where(found.data >= cutoff * found.data[found.indptr[found.row_ids()]])
-    return Proposal(likely, nearest(wider) if wider else None)
+    allowed = part.allowed if part else None
+    likely = centroids.nearest(rows, n_nodes, count, cutoff, allowed)
+    return Proposal(likely, centroids.nearest(rows, n_nodes, wider, 0, allowed) if wider else None)
+
+
+@kernel
+def _signals(
+    leaves: tuple, inner: tuple, rows: tuple, known: np.ndarray, n_nodes: int, candidates: tuple
+) -> tuple:
+    indptr, documents, nodes, path_indptr, path_nodes = candidates
+    first_steps = np.empty_like(indptr)
+    for document, first in enumerate(indptr):
+        first_steps[document] = path_indptr[first]
+    own = cosines(leaves, rows, n_nodes, indptr, nodes)
+    above = cosines(inner, rows, n_nodes, first_steps, path_nodes)
+    whole, along = np.empty_like(own), own.copy()
+    for at in range(len(nodes)):
+        whole[at] = own[at] * np.sqrt(known[documents[at]])
+        for step in range(path_indptr[at], path_indptr[at + 1]):
+            along[at] += above[step]
+        along[at] /= path_indptr[at + 1] - path_indptr[at]
+    return whole, log_cosines(own), log_cosines(along)

@@ -181,7 +181,7 @@ class EncoderScorer(Scorer):
             for at, table in enumerate(tables)
         ]
         found[0] = (found[0] - normaliser[documents]).clip(-15, 0)
-        return dict(zip(self.signals, found, strict=True))
+        return self.named(found)
 
     def arrays(self) -> dict[str, np.ndarray]:
         names = "leaves", "mean", "whitener", "rounded", "scales"

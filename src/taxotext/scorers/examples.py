@@ -10,8 +10,8 @@ from taxotext._kernels.csr import CSR, check_ragged
 from taxotext.array_file import Stored
 from taxotext.errors import InputError
 from taxotext.features.batch import Batch
-from taxotext.scorers.base import Candidates, Scorer, Shape, TrainingSet, log_cosine
-from taxotext.scorers.postings import MAX_COLUMNS, Postings
+from taxotext.scorers.base import Candidates, Scorer, Shape, TrainingSet
+from taxotext.scorers.postings import MAX_COLUMNS, Postings, log_cosines
 from taxotext.task import Role
 
 _EXAMPLES_A_TERM = 100
@@ -49,7 +49,7 @@ class ExampleScorer(Scorer):
         nearest = self.index.best_cosines(
             batch.unit, self.n_examples, candidates.indptr, candidates.nodes, self.members
         )
-        return {"log nearest document": log_cosine(nearest), "nearest document": nearest}
+        return {"log nearest document": log_cosines(nearest), "nearest document": nearest}
 
     def arrays(self) -> dict[str, np.ndarray]:
         members = {"members.starts": self.members.indptr, "members.columns": self.members.indices}

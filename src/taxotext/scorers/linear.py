@@ -14,7 +14,7 @@ from taxotext.features.batch import Batch
 from taxotext.learners import LEARNERS
 from taxotext.learners.hidden_tree import with_hidden_tree
 from taxotext.learners.tree_learner import balanced_shards, family_costs, train_families
-from taxotext.linear.search import Visits, score_pairs, search
+from taxotext.linear.search import score_paths, search
 from taxotext.linear.weights import Weights
 from taxotext.policies.negatives import Negatives
 from taxotext.scorers.base import Candidates, Proposal, Request, Scorer, Shape, TrainingSet
@@ -23,6 +23,7 @@ from taxotext.taxonomy.part import Part
 from taxotext.threads import spans, thread_map
 
 _HARD_CUTOFF = 0.01  # low, since the nearest centroid is mostly the document's own leaf's
+_MOST_HARD = 2_000_000  # in all, unless that leaves a document fewer than two
 
 
 class Costs(NamedTuple):
@@ -107,27 +108,12 @@ class LinearScorer(Scorer):
                 part.memo[id(self)] = Part.of(self.tree, np.pad(part.allowed, (0, self.n_hidden)))
             part = part.memo[id(self)]
 
-        def by_document(found: Visits) -> CSR:
-            indptr = found.documents.searchsorted(np.arange(batch.size + 1))
-            return CSR(indptr, found.nodes, np.exp(found.scores).astype(np.float32))
-
         likely, more = search(self.tree, self.weights, batch.vectors, count, part, cutoff, wider)
-        return Proposal(by_document(likely), by_document(more) if wider else None)
+        return Proposal(likely, more if wider else None)
 
     def score(self, batch: Batch, candidates: Candidates) -> dict[str, np.ndarray]:
-        if self.n_hidden:
-            candidates = Candidates(*candidates[:3], *self.tree.paths_up(candidates.nodes))
-        documents = np.repeat(candidates.documents, candidates.depths)
-        margins, confidences = score_pairs(
-            self.tree, self.weights, batch.vectors, documents, candidates.path_nodes
-        )
-        margins, leaves = margins.clip(-10, 10), candidates.path_indptr[:-1]
-        return {
-            "path": np.add.reduceat(confidences.clip(-50), leaves),
-            "margin": margins[leaves],
-            "squared margin": margins[leaves].clip(-2, 2) ** 2,
-            "least margin": np.minimum.reduceat(margins, leaves),
-        }
+        pairs = candidates.documents, candidates.nodes
+        return self.named(score_paths(self.tree, self.weights, batch.vectors, *pairs))
 
     def arrays(self) -> dict[str, np.ndarray]:
         edges = {"hidden.parent": self.tree.parent, "hidden.child": self.tree.child}
@@ -148,8 +134,10 @@ def _with_hard_negatives(data: TrainingSet, negatives: Negatives) -> Negatives:
     """Return `negatives` and, for each leaf, the outsiders that have it among their nearest
     centroids. Its classifier will meet such documents as a candidate.
     """
-    task, request = data.task, Request(data.recipe.hard_negatives, cutoff=_HARD_CUTOFF)
-    centroids, size, tree = data.scorers["centroids"], task.n_documents, task.tree
+    task, centroids = data.task, data.scorers["centroids"]
+    size, tree = task.n_documents, task.tree
+    count = min(data.recipe.hard_negatives, max(_MOST_HARD // size, 2))
+    request = Request(count, cutoff=_HARD_CUTOFF)
 
     def shortlist(span: tuple[int, int]) -> CSR:
         return centroids.propose(data.batch.span(*span), request).likely

@@ -24,10 +24,9 @@ from taxotext.scorers.base import (
     Shape,
     TrainingSet,
     Unusable,
-    log_cosine,
 )
 from taxotext.scorers.centroids import nearest_leaves
-from taxotext.scorers.postings import Postings
+from taxotext.scorers.postings import Postings, log_cosines
 from taxotext.task import Task
 
 _SHORTEST, _LONGEST, _BITS = 3, 5, 22
@@ -95,7 +94,7 @@ class PartsScorer(Scorer):
         cosines = self.centroids.cosines(rows, *asked)
         return {
             "parts centroid": cosines * np.sqrt(known),
-            "log parts centroid": log_cosine(cosines),
+            "log parts centroid": log_cosines(cosines),
             "parts seen": self.seen.cosines(rows._replace(data=rows.data**2), *asked),
         }
 

@@ -16,6 +16,7 @@ from taxotext.array_file import Stored
 MAX_COLUMNS = 1 << 24
 _COLUMN = MAX_COLUMNS - 1
 _WEIGHTS = (np.repeat(np.arange(128) / 127, 2) ** 2 * np.tile([1, -1], 128)).astype(np.float32)
+_ANY = np.zeros(0, bool)  # as `allowed`
 
 
 class Postings(NamedTuple):
@@ -38,25 +39,24 @@ class Postings(NamedTuple):
         rows: CSR,
         size: int,
         count: int,
-        rough: bool = False,
+        cutoff: float = 0.0,
         allowed: np.ndarray | None = None,
     ) -> CSR:
         """Return each row's `count` highest positive cosines, best first, shape (rows.size, size).
 
-        `rough` skips a row's lighter terms, which are the common ones with the longest lists.
-        `allowed`, boolean of shape (size,), limits the columns.
+        With a `cutoff`, they have that share of the highest. They then also skip a row's lighter
+        terms, which are the common ones with the longest lists. `allowed`, boolean of shape
+        (size,), limits the columns.
         """
-        rows = CSR(*_heavier(rows)) if rough else rows
-        allowed = np.zeros(0, bool) if allowed is None else allowed
-        return CSR(*_nearest(self, _WEIGHTS, rows, _totals(size), size, count, allowed))
+        allowed = _ANY if allowed is None else allowed
+        return CSR(*_nearest(self[:], rows[:], size, count, float(cutoff), allowed))
 
     def cosines(self, rows: CSR, size: int, indptr: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Return the cosine of each row `i` to `columns[indptr[i]:indptr[i + 1]]`.
 
         The result has the shape of `columns`.
         """
-        alone = np.zeros(0, np.int64), np.zeros(0, np.int32)
-        return _best_of(self, _WEIGHTS, rows, _totals(size), indptr, columns, *alone)
+        return cosines(self[:], rows[:], size, indptr, columns)
 
     def best_cosines(
         self, rows: CSR, size: int, indptr: np.ndarray, asked: np.ndarray, groups: CSR
@@ -66,7 +66,7 @@ class Postings(NamedTuple):
         Row `i` is compared with the rows `asked[indptr[i]:indptr[i + 1]]` of `groups`. The result
         has the shape of `asked`.
         """
-        return _best_of(self, _WEIGHTS, rows, _totals(size), indptr, asked, *groups[:2])
+        return _best_of(self[:], rows[:], size, indptr, asked, *groups[:2])
 
     def weights(self, terms: np.ndarray, column: int) -> np.ndarray:
         """Return the weight of each of `terms` in `column`, or 0 where it was not kept."""
@@ -85,8 +85,21 @@ class Postings(NamedTuple):
         return cls(indptr, entries)
 
 
+@kernel
+def log_cosines(cosines: np.ndarray) -> np.ndarray:
+    """Return log(cosine + 0.02), which spreads out the many small cosines of sparse vectors."""
+    logs = np.empty(len(cosines))
+    for at, cosine in enumerate(cosines):
+        logs[at] = np.log(max(cosine, 0.0) + 0.02)
+    return logs
+
+
+@inline
 def _totals(size: int) -> np.ndarray:
-    return np.zeros(max(1 << (size - 1).bit_length(), LANES), np.float32)
+    length = LANES
+    while length < size:
+        length *= 2
+    return np.zeros(length, np.float32)
 
 
 @kernel
@@ -141,7 +154,7 @@ def _heavier(rows: CSR) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 @inline
-def _add(index: Postings, weights: np.ndarray, rows: CSR, row: int, totals: np.ndarray) -> int:
+def _add(index: Postings, rows: CSR, row: int, totals: np.ndarray) -> int:
     """Add one row's similarities to `totals`, and count the postings read."""
     indptr, entries, mask, read = index.indptr, index.entries, np.uint32(len(totals) - 1), 0
     last = rows.indptr[row + 1] - 1
@@ -151,7 +164,7 @@ def _add(index: Postings, weights: np.ndarray, rows: CSR, row: int, totals: np.n
         term, value = rows.indices[entry], rows.data[entry]
         read += indptr[term + 1] - indptr[term]
         for at in range(np.uint64(indptr[term]), np.uint64(indptr[term + 1])):
-            totals[np.uint32(entries[at] & mask)] += value * weights[np.uint32(entries[at] >> 24)]
+            totals[np.uint32(entries[at] & mask)] += value * _WEIGHTS[np.uint32(entries[at] >> 24)]
     return read
 
 
@@ -168,20 +181,17 @@ def _touched(index: Postings, rows: CSR, row: int, read: int, mask: int) -> np.n
 
 @kernel
 def _nearest(
-    index: Postings,
-    weights: np.ndarray,
-    rows: CSR,
-    totals: np.ndarray,
-    size: int,
-    count: int,
-    allowed: np.ndarray,
+    postings: tuple, fields: tuple, size: int, count: int, cutoff: float, allowed: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    index, rows, totals = Postings(*postings), CSR(*fields), _totals(size)
+    if cutoff:
+        rows = CSR(*_heavier(rows))
     indptr, end = np.zeros(len(rows.indptr), np.int64), 0
     indices = np.empty(len(indptr) * count, np.int32)
     data = np.empty(len(indptr) * count, np.float32)
     none = np.empty(0, np.uint32)
     for row in range(len(indptr) - 1):
-        read, first, least = _add(index, weights, rows, row, totals), end, np.float32(0)
+        read, first, least = _add(index, rows, row, totals), end, np.float32(0)
         # Reading all the totals, eight at a time, is mostly quicker than finding the changed ones.
         scanned = 16 * read > size
         changed = none if scanned else _touched(index, rows, row, read, len(totals) - 1)
@@ -202,24 +212,34 @@ def _nearest(
                         least = data[end - 1]
         if scanned:
             totals[:] = 0
+        while end > first and data[end - 1] < np.float32(cutoff) * data[first]:
+            end -= 1
         indptr[row + 1] = end
     return indptr, indices[:end], data[:end]
 
 
 @kernel
+def cosines(
+    postings: tuple, fields: tuple, size: int, indptr: np.ndarray, columns: np.ndarray
+) -> np.ndarray:
+    """`Postings.cosines`, for other kernels."""
+    return _best_of(postings, fields, size, indptr, columns, indptr[:0], columns[:0])
+
+
+@kernel
 def _best_of(
-    index: Postings,
-    weights: np.ndarray,
-    rows: CSR,
-    totals: np.ndarray,
+    postings: tuple,
+    fields: tuple,
+    size: int,
     indptr: np.ndarray,
     asked: np.ndarray,
     group_indptr: np.ndarray,
     members: np.ndarray,
 ) -> np.ndarray:
+    index, rows, totals = Postings(*postings), CSR(*fields), _totals(size)
     found = np.zeros(len(asked), np.float32)
     for row in range(len(indptr) - 1):
-        read = _add(index, weights, rows, row, totals)
+        read = _add(index, rows, row, totals)
         for at in range(indptr[row], indptr[row + 1]):
             if len(group_indptr) == 0:
                 found[at] = totals[asked[at]]

@@ -1,6 +1,7 @@
 """A leaf's depth and size, with which the ranker corrects the other signals' bias."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -28,16 +29,14 @@ class SizeScorer(Scorer):
     def fit(cls, data: TrainingSet) -> Self:
         return cls(data.task.tree, data.task.example_counts)
 
+    @cached_property
+    def _by_node(self) -> np.ndarray:
+        own, depths = self.counts.clip(1), np.diff(self.tree.paths_up(np.arange(self.tree.size))[0])
+        parents = own[self.tree.primary_parent]
+        return np.array([depths, np.log(own), 1 / own, np.log(parents), self.counts == 0])
+
     def score(self, batch: Batch, candidates: Candidates) -> dict[str, np.ndarray]:
-        own = np.maximum(self.counts[candidates.nodes], 1)
-        parents = np.maximum(self.counts[self.tree.primary_parent[candidates.nodes]], 1)
-        return {
-            "depth": candidates.depths,
-            "log documents": np.log(own),
-            "1 / documents": 1 / own,
-            "log parent's documents": np.log(parents),
-            "no documents": self.counts[candidates.nodes] == 0,
-        }
+        return self.named(self._by_node.take(candidates.nodes, axis=1))
 
     @classmethod
     def read(cls, stored: Stored, shape: Shape) -> Self:

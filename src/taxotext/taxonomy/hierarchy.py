@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from taxotext._kernels.compilation import kernel
 from taxotext._kernels.csr import check_range, offsets
 from taxotext.errors import InputError
 from taxotext.limits import MAX_CATEGORIES, MAX_DEPTH
@@ -93,11 +94,7 @@ class Hierarchy:
 
     def paths_up(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return `(indptr, indices)`: a CSR row for each of `nodes`, its lineage in reverse."""
-        levels = [nodes]
-        while (above := self.primary_parent[levels[-1]]).any():
-            levels.append(above)
-        table = np.stack(levels, axis=1)
-        return offsets(np.count_nonzero(table, axis=1)), table[table != ROOT]
+        return paths_up(self.primary_parent, nodes.astype(np.int32))
 
     @cached_property
     def parents(self) -> sparse.csr_array:
@@ -123,3 +120,18 @@ class Hierarchy:
         specific = labels > self.closure(labels @ self.parents)
         specific.sort_indices()
         return specific
+
+
+@kernel
+def paths_up(primary_parent: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`Hierarchy.paths_up`, for other kernels."""
+    indptr, end = np.zeros(len(nodes) + 1, np.int64), 0
+    for at, node in enumerate(nodes):
+        while node != ROOT:
+            node, end = primary_parent[node], end + 1
+        indptr[at + 1] = end
+    steps = np.empty(end, np.int32)
+    for at, node in enumerate(nodes):
+        for step in range(indptr[at], indptr[at + 1]):
+            steps[step], node = node, primary_parent[node]
+    return indptr, steps

@@ -144,7 +144,7 @@ def _as_answered(
     shares, is_category = task.example_counts / len(task.examples), task.category != ROOT
     for _, ranker, held in stages:
         assert held
-        given = last.labels(ranker.ranked(held.scored), task.example_counts, at_least_one)
+        given = last.labels(ranker.ranked(held.scored)[0], task.example_counts, at_least_one)
         confidences[waiting] = least_confidences(given.where(is_category[given.indices]), shares)[
             waiting
         ]

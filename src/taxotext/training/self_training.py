@@ -114,7 +114,7 @@ def _chances(data: TrainingSet, fold: ValidationFold, pool: np.ndarray) -> np.nd
 
     def block(span: tuple[int, int]) -> CSR:
         batch = held_part(data, part, pool[slice(*span)])
-        return ranker.ranked(ranker.score(scorers, tree, fallback, batch, width)[0])
+        return ranker.ranked(ranker.score(scorers, tree, fallback, batch, width)[0])[0]
 
     blocks = thread_map(block, spans(len(pool), data.threads, 64, 4096), data.threads)
     return CSR.stack(list(blocks)).to_scipy(tree.size).toarray()
