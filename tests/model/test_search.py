@@ -67,7 +67,7 @@ def test_a_wider_beam_never_changes_the_first_and_is_as_good_as_its_own_search(s
     made = problem(seed, dag, categories=30)
     model = made.train("svm")
     found = partial(search, model.tree, model.weights, made.vectors)
-    narrow, wide = found(2, cutoff=cutoff, wider=1000)
+    narrow, wide, _ = found(2, cutoff=cutoff, wider=1000)
     assert all(map(np.array_equal, narrow, found(2, cutoff=cutoff)[0], strict=True))
     assert all(map(np.array_equal, wide, found(1000)[0], strict=True))
 

@@ -314,10 +314,12 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
 
     def _predictor(self, only: Any = None, exclude: Any = None) -> Predictor:
         model = self._model()
-        if only is None and exclude is None and self.beam in (None, model.beam):
-            return self._default
-        beam = None if self.beam is None else GENERAL["beam"].value_of("beam", self.beam)
-        return Predictor(model, only, exclude, beam)
+        beam = model.beam if self.beam is None else GENERAL["beam"].value_of("beam", self.beam)
+        if only is not None or exclude is not None:
+            return Predictor(model, only, exclude, beam)
+        if (found := self._default).scope.beam != beam:
+            found = self._default = Predictor(model, beam=beam)
+        return found
 
     @property
     def _threads(self) -> int:

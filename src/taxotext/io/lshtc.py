@@ -81,13 +81,15 @@ def has_weights(head: bytes) -> bool:
 
 def read_lshtc(stream: Stream, syntax: LabelSyntax, threads: int = 1) -> Iterator[ParsedLines]:
     """Yield the file's vectors in bounded blocks. Repeated features are summed, zeros dropped."""
+    shared: dict[tuple[str, ...], tuple[str, ...]] = {}  # one copy of each label, for all its rows
 
     @lru_cache(maxsize=1 << 16)
     def labels_of(field: bytes) -> Labels:
         names = field.decode().split(",")
         if any(len(name.split()) > 1 for name in names):
             raise InputError(f"{field.decode()[:60]!r} is not a label. Put commas between labels.")
-        return tuple(syntax.parse(names))  # plain: in this format a list is never a path
+        # In this format a list is never a path.
+        return tuple(shared.setdefault(path, path) for path in syntax.parse(names))
 
     def parse(piece: tuple[int, bytes]) -> ParsedLines:
         first_line, data = piece

@@ -21,6 +21,14 @@ from taxotext.taxonomy.part import Part
 _PAIRS_AT_ONCE = 1 << 22
 
 
+# The scores of the families that a search met, so that the ranker need not work them out again.
+# Each document has a chain of links, which starts at three times its number. A link has the next
+# one's place or 0, a parent, and the place of that family's scores.
+type Met = tuple[np.ndarray, np.ndarray]  # the links, and the scores
+_NEXT, _PARENT, _START = range(3)
+NONE_MET: Met = np.zeros(0, np.int64), np.zeros(0, np.float32)
+
+
 class Visits(NamedTuple):
     """Parallel arrays of (document, node) pairs, and the log confidence of the path to each."""
 
@@ -37,17 +45,19 @@ def search(
     part: Part | None = None,
     cutoff: float = 0.0,
     wider: int = 0,
-) -> tuple[CSR, CSR]:
+    keep: bool = False,
+) -> tuple[CSR, CSR, Met]:
     """Return each document's `beam` best leaves by beam search, and its `wider` best.
 
     Both have their confidences, best first. With `part`, the search follows only its edges. A
     leaf's confidence is the same either way. A node with less than `cutoff` times the best one's
     confidence leaves the first beam. The wider one shares its scores, and never changes it.
+    Last come the scores that were met on the way, if they are to be kept.
     """
     widths = min(beam, tree.size), min(wider, tree.size)  # a kernel cannot size an array by a bool
     slack = -math.log(cutoff) if cutoff > 0 else math.inf
-    narrow, wide = _by_beam(_graph(tree, part), weights[:], vectors[:], *widths, slack)
-    return CSR(*narrow), CSR(*wide)
+    narrow, wide, met = _by_beam(_graph(tree, part), weights[:], vectors[:], *widths, slack, keep)
+    return CSR(*narrow), CSR(*wide), met
 
 
 def accepted(tree: Hierarchy, weights: Weights, vectors: Vectors) -> Visits:
@@ -77,17 +87,22 @@ def score_pairs(
     Both have shape (n_pairs,). The confidence is the node's own, without its ancestors'.
     """
     pairs = documents.astype(np.int32), nodes.astype(np.int32)
-    return _score_pairs(_graph(tree), weights[:], vectors[:], *pairs)
+    return _score_pairs(_graph(tree), weights[:], vectors[:], *pairs, NONE_MET)
 
 
 def score_paths(
-    tree: Hierarchy, weights: Weights, vectors: Vectors, documents: np.ndarray, nodes: np.ndarray
+    tree: Hierarchy,
+    weights: Weights,
+    vectors: Vectors,
+    documents: np.ndarray,
+    nodes: np.ndarray,
+    met: Met,
 ) -> np.ndarray:
     """Return four measures of the path to each (document, node) pair, shape (4, n_pairs).
 
     They are `LinearScorer.signals`. Each step's score and log confidence is clipped first.
     """
-    return _score_paths(_graph(tree), weights[:], vectors[:], documents, nodes)
+    return _score_paths(_graph(tree), weights[:], vectors[:], documents, nodes, met)
 
 
 def best_children(
@@ -157,43 +172,53 @@ def _score_pairs(
     vectors_fields: tuple,
     documents: np.ndarray,
     nodes: np.ndarray,
+    met: Met,
 ) -> tuple[np.ndarray, np.ndarray]:
     _, _, primary_parent, column, family_starts, family_nodes = graph
-    weights, vectors = Weights(*weights_fields), Vectors(*vectors_fields)
-    parents = np.empty(len(nodes), np.int32)
+    weights, vectors, (links, kept) = Weights(*weights_fields), Vectors(*vectors_fields), met
+    scores, confidences = np.empty(len(nodes), np.float32), np.zeros(len(nodes))
+    # First the pairs that were met. `confidences` holds the normalisers until the end.
+    others, parents, n_others = np.empty(len(nodes), np.int64), np.empty_like(nodes), 0
     for pair, node in enumerate(nodes):
-        parents[pair] = primary_parent[node]
-    scores, confidences = np.empty(len(parents), np.float32), np.empty(len(parents))
-    order, row_of = _grouped(parents, len(family_starts)), np.empty(len(parents), np.int64)
-    distinct, first, slots = np.empty(len(parents), np.int32), 0, empty_slots(vectors)
+        parent, link = primary_parent[node], links[3 * documents[pair]] if len(links) else 0
+        while link and links[link + _PARENT] != parent:
+            link = links[link + _NEXT]
+        if link:
+            scores[pair] = kept[links[link + _START] + column[node]]
+        else:
+            others[n_others], parents[n_others], n_others = pair, parent, n_others + 1
+
+    order, row_of = _grouped(parents[:n_others], len(family_starts)), np.empty(n_others, np.int64)
+    distinct, first, slots = np.empty(n_others, np.int32), 0, empty_slots(vectors)
     while first < len(order):
         parent, last, count = np.int64(parents[order[first]]), first, 0
         while last < len(order) and parents[order[last]] == parent:
-            if count == 0 or distinct[count - 1] != documents[order[last]]:
-                distinct[count] = documents[order[last]]
+            if count == 0 or distinct[count - 1] != documents[others[order[last]]]:
+                distinct[count] = documents[others[order[last]]]
                 count += 1
             row_of[last] = count - 1
             last += 1
         children = family_nodes[family_starts[parent] : family_starts[parent + 1]]
         sums, normaliser = score_family(weights, parent, children, vectors, distinct[:count], slots)
         for at in range(first, last):
-            pair, row = order[at], row_of[at]
-            scores[pair] = sums[row, column[nodes[pair]]]
-            link = weights.scoring[parent, 1]
-            confidences[pair] = _log_confidence(link, np.float64(scores[pair]), normaliser[row])
+            pair, row = others[order[at]], row_of[at]
+            scores[pair], confidences[pair] = sums[row, column[nodes[pair]]], normaliser[row]
         first = last
+    for pair, node in enumerate(nodes):
+        kind = weights.scoring[primary_parent[node], 1]
+        confidences[pair] = _log_confidence(kind, np.float64(scores[pair]), confidences[pair])
     return scores, confidences
 
 
 @kernel
 def _score_paths(
-    graph: tuple, weights: tuple, vectors: tuple, documents: np.ndarray, nodes: np.ndarray
+    graph: tuple, weights: tuple, vectors: tuple, documents: np.ndarray, nodes: np.ndarray, met: Met
 ) -> np.ndarray:
     indptr, steps = paths_up(graph[2], nodes)
     owners, measures = np.empty(len(steps), np.int32), np.empty((4, len(nodes)))
     for pair in range(len(nodes)):
         owners[indptr[pair] : indptr[pair + 1]] = documents[pair]
-    scores, confidences = _score_pairs(graph, weights, vectors, owners, steps)
+    scores, confidences = _score_pairs(graph, weights, vectors, owners, steps, met)
     for pair in range(len(nodes)):
         path, least, own = 0.0, 10.0, min(max(scores[indptr[pair]], -10.0), 10.0)
         for step in range(indptr[pair], indptr[pair + 1]):
@@ -297,7 +322,13 @@ def _offer(nodes: np.ndarray, scores: np.ndarray, node: int, score: float) -> No
 
 @loop
 def _offer_children(
-    beams: tuple, room: tuple, children: np.ndarray, column: np.ndarray, link: int, scored: tuple
+    beams: tuple,
+    room: tuple,
+    children: np.ndarray,
+    column: np.ndarray,
+    link: int,
+    scored: tuple,
+    slack: float,
 ) -> None:
     (nodes, scores), (here, so_far, _), (sums, normaliser) = beams, room, scored
     for at in range(len(sums)):
@@ -305,7 +336,7 @@ def _offer_children(
         for child in children:
             margin = np.float64(sums[at, np.uint32(column[np.uint32(child)])])
             bound = so_far[at] + _at_most(link, margin, normaliser[at])
-            if bound >= own_scores[-1] and bound > NEVER:
+            if bound >= max(own_scores[-1], own_scores[0] - slack) and bound > NEVER:
                 score = so_far[at] + _log_confidence(link, margin, normaliser[at])
                 _offer(own_nodes, own_scores, child, score)
 
@@ -324,7 +355,13 @@ def _list_beams(beams: tuple, slack: float, visits: tuple, count: int) -> int:
 
 @kernel
 def _by_beam(
-    graph: tuple, weights_fields: tuple, vectors_fields: tuple, beam: int, wider: int, slack: float
+    graph: tuple,
+    weights_fields: tuple,
+    vectors_fields: tuple,
+    beam: int,
+    wider: int,
+    slack: float,
+    keep: bool,
 ) -> tuple:
     """The visits up to `narrow` are the first beam's, and those after it the wider one's."""
     child_starts, _, primary_parent, column, _, _ = graph
@@ -339,6 +376,8 @@ def _by_beam(
         np.zeros(most),
     )
     narrow, count, moved = size, size, True
+    links, kept = np.zeros(3 * (size + 64 * keep), np.int64), np.empty(1024 * keep, np.float32)
+    n_links, n_kept = size, 0
     for document in range(size):
         documents[document] = document
     while moved:
@@ -362,13 +401,43 @@ def _by_beam(
                 parent, family, children = _next_family(graph, edge, end)
                 scored = score_family(weights, parent, family, vectors, here[:arrived], slots)
                 link = weights.scoring[parent, 1]
-                _offer_children(beams, (here, own, seen), children, column, link, scored)
+                _offer_children(beams, (here, own, seen), children, column, link, scored, slack)
                 if wider:
-                    _offer_children(wide, room, children, column, link, scored)
+                    _offer_children(wide, room, children, column, link, scored, np.inf)
+                if keep and link != SOFTMAX:  # whose normaliser would have to be kept too
+                    more = arrived * len(family)
+                    if 3 * (n_links + arrived) > len(links):
+                        links = _longer(links, 3 * n_links, 3 * (n_links + arrived))
+                    if n_kept + more > len(kept):
+                        kept = _longer(kept, n_kept, n_kept + more)
+                    _keep((links, kept), n_links, n_kept, here, parent, len(family), scored[0])
+                    n_links, n_kept = n_links + arrived, n_kept + more
                 edge, moved = edge + len(children), True
         narrow = _list_beams(beams, slack, level, np.int64(0))
         count = _list_beams(wide, np.inf, level, narrow)
-    return _by_document(level, np.int64(0), narrow, size), _by_document(level, narrow, count, size)
+    first_beam = _by_document(level, np.int64(0), narrow, size)
+    return first_beam, _by_document(level, narrow, count, size), (links, kept)
+
+
+@loop
+def _keep(
+    met: Met,
+    link: int,
+    start: int,
+    documents: np.ndarray,
+    parent: int,
+    width: int,
+    sums: np.ndarray,
+) -> None:
+    """Add a family's scores for `documents` to `met`, at the free places `link` and `start`."""
+    links, kept = met
+    for at in range(len(sums)):
+        first, new = 3 * documents[at], 3 * (link + at)
+        links[new + _NEXT], links[first + _NEXT] = links[first + _NEXT], new
+        links[new + _PARENT], links[new + _START] = parent, start
+        for child in range(width):
+            kept[start + child] = sums[at, child]
+        start += width
 
 
 @kernel

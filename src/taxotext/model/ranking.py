@@ -91,7 +91,9 @@ class Ranker:
         document that belongs outside it is not confident of anything inside.
         """
         proposals = [
-            scorers[name].propose(batch, Request(beam, each, self.cutoffs.get(name, 0.0), wider))
+            scorers[name].propose(
+                batch, Request(beam, each, self.cutoffs.get(name, 0.0), wider, True)
+            )
             for name in self.proposers
             for each in ([None, part] if part else [None])
         ]

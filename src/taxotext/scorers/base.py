@@ -76,6 +76,7 @@ class Request(NamedTuple):
     part: Part | None = None  # to which they must belong
     cutoff: float = 0.0  # one with less than this share of the best one's value may be left out
     wider: int = 0  # also so many with no cutoff, for a user who wants more guesses
+    will_score: bool = False  # whether `score` is called next, for the same batch
 
 
 class Proposal(NamedTuple):

@@ -154,7 +154,7 @@ class EncoderScorer(Scorer):
 
     def propose(self, batch: Batch, request: Request) -> Proposal:
         """Return the softmax's best leaves."""
-        count, part, _, wider = request
+        count, part, _, wider, _ = request
         if part is None:
             best = self.leaves[self._read(batch).best]
         else:

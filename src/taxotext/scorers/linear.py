@@ -14,7 +14,7 @@ from taxotext.features.batch import Batch
 from taxotext.learners import LEARNERS
 from taxotext.learners.hidden_tree import with_hidden_tree
 from taxotext.learners.tree_learner import balanced_shards, family_costs, train_families
-from taxotext.linear.search import score_paths, search
+from taxotext.linear.search import NONE_MET, score_paths, search
 from taxotext.linear.weights import Weights
 from taxotext.policies.negatives import Negatives
 from taxotext.scorers.base import Candidates, Proposal, Request, Scorer, Shape, TrainingSet
@@ -102,18 +102,19 @@ class LinearScorer(Scorer):
 
     def propose(self, batch: Batch, request: Request) -> Proposal:
         """Return the leaves that a beam search ends at, with their confidences."""
-        count, part, cutoff, wider = request
+        count, part, cutoff, wider, will_score = request
         if part and self.n_hidden:
             if id(self) not in part.memo:
                 part.memo[id(self)] = Part.of(self.tree, np.pad(part.allowed, (0, self.n_hidden)))
             part = part.memo[id(self)]
 
-        likely, more = search(self.tree, self.weights, batch.vectors, count, part, cutoff, wider)
+        given = self.tree, self.weights, batch.vectors, count, part, cutoff, wider, will_score
+        likely, more, batch.memo[id(self)] = search(*given)
         return Proposal(likely, more if wider else None)
 
     def score(self, batch: Batch, candidates: Candidates) -> dict[str, np.ndarray]:
-        pairs = candidates.documents, candidates.nodes
-        return self.named(score_paths(self.tree, self.weights, batch.vectors, *pairs))
+        pairs, met = (candidates.documents, candidates.nodes), batch.memo.pop(id(self), NONE_MET)
+        return self.named(score_paths(self.tree, self.weights, batch.vectors, *pairs, met))
 
     def arrays(self) -> dict[str, np.ndarray]:
         edges = {"hidden.parent": self.tree.parent, "hidden.child": self.tree.child}
