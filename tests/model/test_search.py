@@ -10,11 +10,11 @@ from made_up import problem
 from taxotext._kernels.csr import CSR
 from taxotext._kernels.sums import unit_rows
 from taxotext.features.batch import Batch
-from taxotext.linear.search import search
+from taxotext.linear.search import NONE_MET, score_paths, search
 from taxotext.model.predictor import Predictor
 from taxotext.recipes import RECIPES
 from taxotext.scorers import linear
-from taxotext.scorers.postings import Postings
+from taxotext.scorers.postings import Postings, column_cosines
 
 seeds = st.integers(0, 9999)
 learners = st.sampled_from(["svm", "nb", "boost"])
@@ -102,7 +102,37 @@ def test_postings_give_the_cosines_of_each_terms_heaviest_entries(seed, keep, si
     asked = np.tile(np.arange(size, dtype=np.int32), 3)
     cosines = index.cosines(queries, size, np.arange(4) * size, asked).reshape(3, size)
     np.testing.assert_allclose(cosines[:, :20], queries.to_scipy(15) @ held.T, atol=1e-5)
+    by_column = column_cosines(index.by_column(size), queries[:], np.arange(4) * size, asked)
+    np.testing.assert_allclose(by_column, cosines.ravel(), atol=1e-6)
     nearest = index.nearest(queries, size, 4)
     for row, each in enumerate(cosines):
         best = np.sort(each[each > 0])[::-1][:4]
         np.testing.assert_allclose(each[nearest.row(row)], best, atol=1e-6)
+
+
+@given(seeds, st.booleans(), learners)
+def test_paths_score_the_same_with_what_the_search_met(seed, dag, learner):
+    made = problem(seed, dag, categories=30)
+    model = made.train(learner)
+    given = model.tree, model.weights, made.vectors
+    documents, nodes = np.divmod(np.arange(made.vectors.size * 30), 30)
+    pairs, met = (documents, nodes.astype(np.int32) + 1), search(*given, 2, keep=True)[2]
+    afresh = score_paths(*given, *pairs, NONE_MET)
+    np.testing.assert_array_equal(score_paths(*given, *pairs, met), afresh)
+    if learner == "svm":  # and those are really read
+        met[1][:] = 0
+        assert not np.array_equal(score_paths(*given, *pairs, met), afresh)
+
+
+def test_rows_are_copied_only_if_some_lack_unit_length():
+    rows = CSR.from_matrix([[0.6, 0.8], [0, 0], [3, 4]])
+    np.testing.assert_allclose(unit_rows(rows).data, [0.6, 0.8] * 2)
+    assert rows.data[-1] == 4 and np.shares_memory(unit_rows(rows.span(0, 2)).data, rows.data)
+
+
+def test_a_very_large_training_set_gets_fewer_hard_negatives(monkeypatch):
+    made, totals = problem(1, documents=300, categories=30), []
+    for most in (10**6, 1500, 1):
+        monkeypatch.setattr(linear, "_MOST_HARD", most)
+        totals.append(made.train("auto").linear.costs.negatives.sum())
+    assert totals[0] > totals[1] > totals[2]

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -81,15 +82,17 @@ def has_weights(head: bytes) -> bool:
 
 def read_lshtc(stream: Stream, syntax: LabelSyntax, threads: int = 1) -> Iterator[ParsedLines]:
     """Yield the file's vectors in bounded blocks. Repeated features are summed, zeros dropped."""
-    shared: dict[tuple[str, ...], tuple[str, ...]] = {}  # one copy of each label, for all its rows
+
+    @cache  # which also keeps one copy of a label for all its rows
+    def paths_of(name: str) -> Labels:
+        return tuple(syntax.parse([name]))
 
     @lru_cache(maxsize=1 << 16)
     def labels_of(field: bytes) -> Labels:
         names = field.decode().split(",")
         if any(len(name.split()) > 1 for name in names):
             raise InputError(f"{field.decode()[:60]!r} is not a label. Put commas between labels.")
-        # In this format a list is never a path.
-        return tuple(shared.setdefault(path, path) for path in syntax.parse(names))
+        return tuple(chain.from_iterable(map(paths_of, map(str.strip, names))))
 
     def parse(piece: tuple[int, bytes]) -> ParsedLines:
         first_line, data = piece

@@ -21,6 +21,7 @@ from taxotext.learners.family import Family, Fitted
 from taxotext.learners.protocol import Learner, check_weights
 from taxotext.limits import MAX_CHILDREN
 from taxotext.linear.weights import HINGE, LOGISTIC, NEVER, FamilyWeights
+from taxotext.memory import WORTH_RELEASING, release_memory
 from taxotext.policies.negatives import Negatives
 from taxotext.task import Task
 from taxotext.threads import share_out
@@ -121,6 +122,8 @@ def train_families(
         if progress:
             progress(run.cost * share)
 
+    if vectors.features.nbytes > WORTH_RELEASING:
+        release_memory()
     light = [run for run in runs if run.cost < _LIGHT_RUN]
     share_out(fit, [run for run in runs if run.cost >= _LIGHT_RUN], light, threads)
     if unconverged:

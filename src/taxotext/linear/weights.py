@@ -5,7 +5,6 @@ A family's weights form a matrix of features by children. A weight's *key* is it
 bits, so a weight costs those two bytes and its value: one byte, or four where it must be exact.
 """
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from taxotext.array_file import Stored
 from taxotext.errors import InputError
 from taxotext.features.vectors import WEIGHTED, Vectors
 from taxotext.limits import MAX_CHILDREN
+from taxotext.memory import WORTH_RELEASING, release_memory
 from taxotext.taxonomy import Hierarchy
 
 # Links: how a score becomes a confidence. `search.py` has the formulas.
@@ -72,36 +72,35 @@ class Weights(NamedTuple):
     scoring: np.ndarray  # parents by 4
 
     @classmethod
-    def assemble(cls, tree: Hierarchy, families: Mapping[int, FamilyWeights]) -> Weights:
-        """Join packed families, keyed by parent. A missing one is never predicted."""
+    def assemble(cls, tree: Hierarchy, families: dict[int, FamilyWeights]) -> Weights:
+        """Join packed families, keyed by parent. A missing one is never predicted.
+
+        `families` is emptied on the way, so that the weights are not held twice.
+        """
         terms, scoring = np.zeros((tree.size, 3), np.float32), np.zeros((tree.size, 4), np.int8)
         terms[:, 1], scoring[:, 0] = NEVER, WEIGHTED
         blocks, sizes = np.zeros((2, tree.size), np.int64)
-        is_exact, parts = np.zeros(tree.size, bool), []
-        for parent, family in sorted(families.items()):
+        is_exact, parents = np.zeros(tree.size, bool), sorted(families)
+        for parent, family in families.items():
             terms[tree.family(parent)], scoring[parent] = family.terms, family.scoring
             blocks[parent], sizes[parent] = len(family.block_ids), len(family.keys)
             is_exact[parent] = family.values.dtype == np.float32
-            parts.append(family)
+        parts = [(np.zeros(0, np.int32), np.zeros(0, np.int64))]
+        parts += [(families[parent].block_ids, families[parent].block_sizes) for parent in parents]
+        block_ids, block_sizes = map(np.concatenate, zip(*parts, strict=True))
 
-        def joined(field: str, kind: type) -> np.ndarray:
-            arrays = (getattr(part, field) for part in parts)
-            return np.concatenate(
-                [np.zeros(0, kind), *(each for each in arrays if each.dtype == kind)]
-            )
-
-        return cls(
-            offsets(blocks),
-            joined("block_ids", np.int32),
-            offsets(joined("block_sizes", np.int64)),
-            joined("keys", np.uint16),
-            joined("values", np.int8),
-            joined("values", np.float32),
-            is_exact,
-            _value_starts(sizes, is_exact),
-            terms,
-            scoring,
-        )
+        starts, value_starts, freed = offsets(sizes), _value_starts(sizes, is_exact), 0
+        keys, exact = np.empty(starts[-1], np.uint16), np.empty(sizes @ is_exact, np.float32)
+        rounded = np.empty(len(keys) - len(exact), np.int8)
+        for parent in parents:
+            family, values = families.pop(parent), exact if is_exact[parent] else rounded
+            keys[starts[parent] : starts[parent + 1]] = family.keys
+            values[value_starts[parent] :][: len(family.values)] = family.values
+            if (freed := freed + family.keys.nbytes + family.values.nbytes) > WORTH_RELEASING:
+                release_memory()
+                freed = 0
+        packed = block_ids, offsets(block_sizes), keys, rounded, exact
+        return cls(offsets(blocks), *packed, is_exact, value_starts, terms, scoring)
 
     @property
     def trained(self) -> np.ndarray:

@@ -159,7 +159,8 @@ def _is_by_quota(task: Task) -> bool:
 
     Someone then picked so many examples of each, and a leaf's size says nothing about new texts.
     """
-    sizes = task.example_counts[task.tree.is_leaf & (task.category != ROOT)]
+    counts = np.bincount(task.labels[task.examples].indices, minlength=task.tree.size)
+    sizes = counts[task.tree.is_leaf & (task.category != ROOT)]
     return bool(sizes.var() <= 0.1 * sizes.mean())
 
 
