@@ -306,3 +306,24 @@ def test_evaluate_and_compare_take_the_map(taxotext, tickets):
 def test_revise_keeps_whole_numbers():
     write("1.csv", ["text", "correction"], ["c", "2"])
     assert revise(["a", "b"], [1, 2], corrections="1.csv").labels == [1, 2, 2]
+
+
+def test_a_round_that_is_left_out_is_noticed_however_large_the_next(taxotext):
+    rows = [[row["text"], "Late"] for row in read("pile.csv")]
+    write("1.csv", ["text", "correction"], *rows[:7])
+    write("2.csv", ["text", "correction"], *rows[7:])
+    taxotext("train", "--taxonomy", "topics.csv", "--corrections", "1.csv", "-o", "m.taxo")
+    again = "train", "--like", "m.taxo", "-o", "n.taxo", "--corrections", "2.csv"
+    assert "that this one is not given" in taxotext(*again, expect=2).err
+    assert "not given" not in taxotext(*again, "--corrections", "1.csv").err
+
+
+def test_slips_on_the_way_from_a_workbook_name_their_remedy(taxotext, first_week):
+    again = "train", "--like", "m.taxo", "-o", "n.taxo", "--corrections", "r.xlsx"
+    assert "Was it saved" in taxotext(*again).err
+    write("2.csv", ["text", "labels", "confidences", "correction"], ["late", "0202", 0.5, "ok"])
+    assert "a --corrections of its own" in taxotext(*again, "2.csv", expect=2).err
+    write("own.csv", ["body", "label"], ["printer", "IT/Printers"], ["holiday", "HR/Leave"])
+    assert "with --text" in taxotext("train", "own.csv", "-o", "o.taxo", expect=2).err
+    said = taxotext("train", "own.csv", "-o", "o.taxo", "--text", "body").err
+    assert "add --level-separator /" in said

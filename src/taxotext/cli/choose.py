@@ -39,4 +39,7 @@ def run(model: Model, pool: Path, layout: Layout, count: int, output: Path, thre
     if len(chosen) < count:
         say("The others are blank, duplicates, or were reviewed before.")
     if chosen:
-        say(f"Fill in the column correction, and train with --corrections {output}.")
+        say(
+            f"Fill in the column correction. Then train again with --corrections {output}, "
+            "and keep giving your data and each earlier round's --corrections."
+        )

@@ -49,7 +49,7 @@ Map = Annotated[
 ]
 TaxonomyLayout = Annotated[
     str | None,
-    option("--layout", value="levels|codes|flat", help="Of a taxonomy's table that proves none."),
+    option("--layout", value="levels|codes|flat", help="How to read a taxonomy, if in doubt."),
 ]
 Header = Annotated[
     bool | None,

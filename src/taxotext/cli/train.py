@@ -15,6 +15,7 @@ from taxotext.dataset import Dataset
 from taxotext.errors import InputError
 from taxotext.evaluation.report import summary_table
 from taxotext.evaluation.result import run_test
+from taxotext.features.duplicates import text_keys
 from taxotext.io.source import Layout, read_dataset, read_pool
 from taxotext.io.streams import endings
 from taxotext.io.taxonomy_file import Columns as TaxonomyColumns
@@ -27,7 +28,7 @@ from taxotext.progress import progress
 from taxotext.recipes import Recipe
 from taxotext.review.names import folded
 from taxotext.review.outsiders import describe_outsiders
-from taxotext.review.revision import revise
+from taxotext.review.revision import Revision, revise
 from taxotext.review.splits import write_split_rows
 from taxotext.taxonomy import ROOT
 from taxotext.taxonomy.guesses import likely_slips, refuse_non_labels
@@ -86,7 +87,7 @@ def run(
         dataset, taxonomy = revision.dataset, revision.taxonomy
         style = replace(style, map_stamp=revision.map_stamp)
         notes += revision.notes
-        notes += _fewer_rows(old, len(dataset) + len(revision.undecided), bool(data))
+        notes += _forgotten(old, revision, bool(data))
         if not len(dataset) and not taxonomy:
             raise InputError(
                 "No row was reviewed, so there is nothing to learn. Name labelled data."
@@ -131,15 +132,25 @@ def run(
     say("\n".join(notes))
 
 
-def _fewer_rows(old: Model | None, rows: int, has_data: bool) -> list[str]:
-    """Return a note if the old model had more rows. With no data named, they were forgotten."""
-    if old is None or rows >= old.counts[ROOT]:
+def _forgotten(old: Model | None, revision: Revision, has_data: bool) -> list[str]:
+    """Return a note on the old model's texts that are gone. With no data named, raise."""
+    if old is None:
         return []
-    fewer = f"The old model learned from {old.counts[ROOT]:,} rows, and this one has {rows:,}."
+    parts = revision.dataset, revision.undecided
+    if old.reviewed:
+        texts = [
+            text for part in parts if isinstance(part.documents, list) for text in part.documents
+        ]
+        gone = old.reviewed.count_missing(text_keys(texts)[:, 0])
+    else:
+        gone = int(old.counts[ROOT]) - sum(map(len, parts))
+    if gone <= 0:
+        return []
+    fewer = f"The old model learned from {counted(gone, 'text')} that this one is not given."
     if not has_data:
         raise InputError(
-            f"{fewer} A model does not keep its rows. Name its data and all earlier corrections "
-            "again, or train without --like."
+            f"{fewer} A model does not keep its rows. Name its data again, and each earlier round "
+            "with its own --corrections, or train without --like."
         )
     return [fewer]
 
@@ -169,6 +180,8 @@ def _what_was_learned(model: Model) -> list[str]:
     used = taxonomy.is_leaf & (model.documents_under > 0)
     shown = np.flatnonzero(used if used.any() else taxonomy.is_leaf).tolist()
     notes += ["Some of the categories:", *examples(taxonomy, shown, 3)]
+    if taxonomy.depth.max() == 1 and all("/" in name for name in taxonomy.names[1:]):
+        notes.append("Every name has a '/'. If that separates levels, add --level-separator /.")
     if not model.counts[ROOT]:
         notes.append("With no examples to check them on, its confidences are estimates.")
     leaves = taxonomy.is_leaf & (model.documents_under == 0)

@@ -48,9 +48,9 @@ def _figures(model: Model, result: EvaluationResult, right: np.ndarray) -> list[
         among = result.guesses.head(3).indicator(result.taxonomy.size).multiply(result.truth)
         shares["have it among the three best guesses"] = np.mean(among.sum(axis=1) > 0)
         found = counts.only(np.flatnonzero(counts.true)).recall().mean()
-        shares["of the average category's rows are found, however few it has"] = found
+        shares["of a category's rows are found, on average over the categories"] = found
     if model.rankers:
-        shares["is the usual gap between confidence and being right"] = calibration_error(result)
+        shares["is the average gap between confidence and accuracy"] = calibration_error(result)
     return [(f"{share:.1%}", meaning) for meaning, share in shares.items()]
 
 

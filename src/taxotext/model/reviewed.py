@@ -25,6 +25,11 @@ class ReviewedTexts(NamedTuple):
         """Return whether each text may have been decided. A labelled one has `all_known` words."""
         return (_has(self.labelled, keys) & all_known) | _has(self.skipped, keys)
 
+    def count_missing(self, keys: np.ndarray) -> int:
+        """Return how many of the labelled texts are surely not among `keys`."""
+        size = int(8 * len(self.labelled) / _BITS_A_TEXT)  # of the set that the filter was made for
+        return max(size - int(_has(self.labelled, np.unique(keys)).sum()), 0)
+
     def arrays(self) -> dict[str, np.ndarray]:
         return {f"reviewed.{name}": bits for name, bits in self._asdict().items()}
 

@@ -119,7 +119,10 @@ class PrecisionCurve(NamedTuple):
     def describe(self) -> list[str]:
         """Return sentences on the accuracy and the coverage to expect."""
         if self.size < LEAST_DOCUMENTS:
-            return ["There are too few examples to say what accuracy to expect."]
+            return [
+                f"There are too few examples to say what accuracy to expect: {LEAST_DOCUMENTS} "
+                "must be held out."
+            ]
         low, high = (
             self._for_rows(wilson(self.right, self.documents, z))[-1] for z in (-1.96, 1.96)
         )
@@ -129,7 +132,7 @@ class PrecisionCurve(NamedTuple):
         ]
         for precision in _USUAL_PRECISIONS:
             if not self.supports(precision):
-                return [*lines, f"The data cannot support a precision of {precision}."]
+                return [*lines, f"The data cannot support predict --precision {precision}."]
             lines.append(
                 f"At a precision of {precision}, expect {self.coverage(precision):.0%} "
                 "of the rows to be accepted."

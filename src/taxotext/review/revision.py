@@ -84,6 +84,7 @@ def revise(
             file = read_reviewed(path, layouts, reader, multilabel)
             notes.append(
                 f"{path}: {len(file.rows):,} reviewed, {file.skipped:,} not reviewed and left out."
+                + " Was it saved after the review?" * (not len(file.rows))
             )
             notes += file.audit.describe()
             stands_for |= file.audit.stands_for()

@@ -39,7 +39,8 @@ def correction_column(model: Model) -> Choice:
     ]
     column.choices += choices
     column.hint = (
-        f"Pick a category, or type its name, id or path. {CONFIRMED} confirms the labels. "
+        f"Pick a category, or type its name, id or path. {CONFIRMED} confirms the "
+        f"{'labels' if model.multilabel else 'first label'}. "
         "none: no category fits. skip: you cannot tell. A row left empty is not learned from."
     )
     return column

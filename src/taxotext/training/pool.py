@@ -35,7 +35,9 @@ def with_pool(data: TrainingData, pool: Documents | None) -> TrainingData:
     n_texts, n_leaves = int(is_new.sum()), int(data.taxonomy.is_leaf.sum())
     needed = max(LEAST_A_LEAF * n_leaves, _LEAST_AN_EXAMPLE * len(own))
     if min(n_texts, _MOST_TEXTS) < needed:
-        why = f"it has {n_texts:,} new texts, and {needed:,} are needed"
+        by_leaves = needed == LEAST_A_LEAF * n_leaves
+        whose = f"{n_leaves:,} categories" if by_leaves else f"{len(own):,} examples"
+        why = f"it has {n_texts:,} new texts, and {needed:,} are needed for {whose}"
         if needed > _MOST_TEXTS:
             why = "there are too many leaves or examples for that to help"
         logging.getLogger("taxotext").info(f"Did not learn from the pool, since {why}.")

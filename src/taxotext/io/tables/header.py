@@ -53,9 +53,12 @@ def keys(cells: Iterable[object]) -> set[str]:
 
 def missing_column(table: str, wanted: str, columns: Cells) -> InputError:
     shown = ", ".join(repr(name[:60]) for name in map(as_name, columns[:50]) if name)
+    option = f" with --{wanted}" * (wanted in ("text", "label"))
+    remedy = f"Name the column to use{option}, or add a header row"
+    if wanted == "label" and {"correction", "confidences"} <= keys(columns):
+        remedy = "It is a file for review, so give it a --corrections of its own"
     return InputError(
-        f"{table} has no column {wanted!r}. Its columns are: {shown or 'none'}. "
-        "Name the column to use, or add a header row."
+        f"{table} has no column {wanted!r}. Its columns are: {shown or 'none'}. {remedy}."
     )
 
 

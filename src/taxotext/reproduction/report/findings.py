@@ -66,12 +66,13 @@ def sentences(results: Results) -> list[str]:
             policy_name(each[name].idxmax()) for name in (plan.TREENB, plan.TREENB_NO_REJECTION)
         ]
         found.append(
-            f"On {dataset}, the best mean micro F1 is that of {best[0]} with naive Bayes' "
-            f"rejection step, and that of {best[1]} without it."
+            f"On {dataset}, the policy with the best mean micro F1 is {best[0]}. If naive Bayes "
+            f"may not reject documents, it is {best[1]}."
         )
     for study, (paper, own) in PAPERS.items():
         for dataset, judged in verdicts(results, study).items():
-            tally = Counter(verdict.word for verdict in judged).most_common()
+            pairs = zip(CLAIMS[study], judged, strict=True)
+            tally = Counter(it.word for claim, it in pairs if claim.is_the_papers).most_common()
             where = dataset if dataset in own else f"the stand-in {dataset}"
             counts = ", ".join(f"{word} {count}" for word, count in tally)
             found.append(f"Verdicts on {paper}, on {where}: {counts}.")
@@ -95,7 +96,7 @@ def main_scores(results: Results) -> Table:
         "Main scores",
         ["data set", "system", "micro F1", "macro F1"],
         rows,
-        "Beside auto is the papers' best system on the test set. "
+        "After the default, auto, comes the best of the papers' methods in this run. "
         * any(map(results.having, PAPERS))
         + "Macro F1 counts 0/0 as 0.",
     )

@@ -103,6 +103,7 @@ CLAIMS = [
         "It is still best without naive Bayes' rejection step",
         f"Not the paper's claim: the one above, with {TREENB_NO_REJECTION} for {TREENB}.",
         partial(_policy_leads, "all", "micro_f1", learners=(*_STRONG, TREENB_NO_REJECTION)),
+        is_the_papers=False,
     ),
     Claim("Siblings is best on macro F1", _MEAN, partial(_policy_leads, "siblings", "macro_f1")),
     Claim(

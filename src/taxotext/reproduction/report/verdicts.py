@@ -34,6 +34,7 @@ class Claim(NamedTuple):
     text: str
     rule: str
     test: Callable[[Scores], Finding]  # raises KeyError if a cell that it needs was not run
+    is_the_papers: bool = True  # if not, it is shown and not counted
 
 
 class Verdict(NamedTuple):
@@ -73,7 +74,9 @@ def weakest(leads: dict[str, Difference], form: str = "+z.3f") -> Finding:
     """Return the margins, with the one that does most against the claim as evidence."""
     found = margins(leads)
     worst = min(found, key=lambda each: (each.high >= 0, each.low > 0, each.value))
-    met = f"{sum(each.low > 0 for each in found)} of {len(found)} clear; " * (len(found) > 1)
+    met = f"{sum(each.low > 0 for each in found)} of {len(found)} differences hold; " * (
+        len(found) > 1
+    )
     ends = f"[{worst.low:{form}}, {worst.high:{form}}]"
     return found, f"{met}{worst.name} {worst.value:{form}} {ends}"
 
