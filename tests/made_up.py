@@ -9,7 +9,7 @@ from scipy import sparse
 from taxotext._kernels.csr import CSR
 from taxotext.dataset import Dataset
 from taxotext.features.vectors import COUNTS, WEIGHTED, Vectors
-from taxotext.linear.search import score_pairs
+from taxotext.linear.pairs import score_pairs
 from taxotext.recipes import Recipe
 from taxotext.task import Task
 from taxotext.taxonomy import Taxonomy

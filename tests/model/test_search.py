@@ -10,7 +10,8 @@ from made_up import problem
 from taxotext._kernels.csr import CSR
 from taxotext._kernels.sums import unit_rows
 from taxotext.features.batch import Batch
-from taxotext.linear.search import NONE_MET, score_paths, search
+from taxotext.linear.pairs import NONE_MET, score_paths
+from taxotext.linear.search import search
 from taxotext.model.predictor import Predictor
 from taxotext.recipes import RECIPES
 from taxotext.scorers import linear

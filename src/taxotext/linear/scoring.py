@@ -12,6 +12,7 @@ from taxotext._kernels.simd import LANES, load, prefetch, splat, store
 from taxotext.features.vectors import BINARY, COUNTS, Vectors
 from taxotext.linear.weights import (
     ALL_FEATURES,
+    HINGE,
     NEVER,
     OWN_FEATURES,
     SOFTMAX,
@@ -90,6 +91,27 @@ def score_family(
 def empty_slots(vectors: Vectors) -> np.ndarray:
     """Return zeroed scratch space for `_multiply`, or an empty array if the batch is too sparse."""
     return np.zeros(vectors.width if 64 * len(vectors.features) > vectors.width else 0, np.int32)
+
+
+@inline
+def at_most(link: int, score: float, normaliser: float) -> float:
+    """Return a cheap upper bound on `log_confidence`, to rule most children out of a beam."""
+    if link == HINGE:
+        short = max(1 - score, 0)
+        return -(short * short * short)
+    return min(score - normaliser, 0)
+
+
+@inline
+def log_confidence(link: int, score: float, normaliser: float) -> float:
+    """Return the log of the confidence in one step, from its linear score."""
+    if link == SOFTMAX:
+        return score - normaliser
+    # Both other links flatten out. This keeps them rising, so that the best child still wins.
+    tie_break = 1e-6 / (1 + max(score, 0))
+    if link == HINGE:
+        return at_most(link, score, normaliser) - tie_break
+    return min(score, 0) - np.log1p(np.exp(-abs(score))) - tie_break
 
 
 @loop

@@ -18,7 +18,7 @@ from taxotext.limits import MAX_CHILDREN
 from taxotext.memory import WORTH_RELEASING, release_memory
 from taxotext.taxonomy import Hierarchy
 
-# Links: how a score becomes a confidence. `search.py` has the formulas.
+# Links: how a score becomes a confidence. `scoring.py` has the formulas.
 HINGE, LOGISTIC, SOFTMAX = range(3)
 # What counts towards a document's length: nothing, every term, the terms that the family has
 # weights for, or those that a child has none for.

@@ -10,7 +10,7 @@ from taxotext.errors import InputError
 from taxotext.features.batch import Batch
 from taxotext.features.lexicon import CEILING
 from taxotext.features.vectors import Vectors
-from taxotext.linear.search import score_pairs
+from taxotext.linear.pairs import score_pairs
 from taxotext.model.model import Model
 from taxotext.model.predictor import Predictor
 from taxotext.model.ranking import gather

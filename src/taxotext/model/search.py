@@ -8,7 +8,8 @@ import numpy as np
 from taxotext._kernels.csr import CSR, offsets
 from taxotext.features.batch import Batch
 from taxotext.features.lexicon import CEILING
-from taxotext.linear.search import accepted, score_pairs
+from taxotext.linear.pairs import score_pairs
+from taxotext.linear.search import accepted
 from taxotext.model.model import Model
 from taxotext.model.validation import LEAST_CONFIDENCE
 from taxotext.scorers.base import Request

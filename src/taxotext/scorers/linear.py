@@ -14,7 +14,8 @@ from taxotext.features.batch import Batch
 from taxotext.learners import LEARNERS
 from taxotext.learners.hidden_tree import with_hidden_tree
 from taxotext.learners.tree_learner import balanced_shards, family_costs, train_families
-from taxotext.linear.search import NONE_MET, score_paths, search
+from taxotext.linear.pairs import NONE_MET, score_paths
+from taxotext.linear.search import search
 from taxotext.linear.weights import Weights
 from taxotext.policies.negatives import Negatives
 from taxotext.scorers.base import Candidates, Proposal, Request, Scorer, Shape, TrainingSet

@@ -10,7 +10,7 @@ import numpy as np
 from taxotext.evaluation.scores import scores
 from taxotext.learners.adaptive import feature_ratio, is_above
 from taxotext.learners.family import Family
-from taxotext.linear.search import best_children
+from taxotext.linear.pairs import best_children
 from taxotext.linear.weights import Weights
 from taxotext.model.file import load_model
 from taxotext.recipes import Recipe
