@@ -91,7 +91,8 @@ def _table(title, measured, costs, accuracies):
 
 
 def _race(name, folder, peers, trainings, real):
-    measured = _take_turns(PEERS, ["train"] * trainings + ["predict"] * PREDICTIONS, folder, peers)
+    rivals = PEERS if real else PEERS[:1]
+    measured = _take_turns(rivals, ["train"] * trainings + ["predict"] * PREDICTIONS, folder, peers)
     folder.with_name(f"{name}.race.json").write_text(json.dumps(measured))
     accuracies = {f"beam_{n}_accuracy": f"accuracy, beam {n}" for n in (1, 10) if real}
     title = f"{name}: medians of {trainings} and {PREDICTIONS} turns"
