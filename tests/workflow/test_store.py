@@ -1,5 +1,8 @@
 """The files that jobs hand to each other."""
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 from made_up import problem
@@ -24,3 +27,13 @@ def test_nothing_else_can_be_named(tmp_path, name):
     write_arrays(tmp_path / "a", "workflow", 1, {}, {"kind": name, "items": ["x"]})
     with pytest.raises(InputError, match="damaged"):
         store.read(tmp_path / "a")
+
+
+def test_a_file_is_let_go_without_collecting_garbage(tmp_path, request):
+    request.addfinalizer(gc.enable)
+    gc.disable()
+    written = weakref.ref(array := np.arange(3))
+    store.write(tmp_path / "a", [array])
+    del array
+    read = weakref.ref(store.read(tmp_path / "a")[0].base)
+    assert written() is None and read() is None

@@ -17,7 +17,7 @@ rule train_shard:
         ENVIRONMENT
     threads: threads_by_size
     resources:
-        mem_mb=training_mb,
+        mem_mb=growing(1000, 12),
         runtime=growing(10, 0.1),
     params:
         settings=cell_settings,
@@ -43,7 +43,7 @@ rule train:
         ENVIRONMENT
     threads: threads_by_size
     resources:
-        mem_mb=training_mb,
+        mem_mb=growing(1000, 12),
         runtime=growing(10, 0.1),
     params:
         settings=cell_settings,

@@ -38,7 +38,3 @@ def encoding_resource(least, least_with_tuning, per_megabyte):
         return growing(start, per_megabyte, documents_mb)(wildcards, input, attempt)
 
     return amount
-
-
-def training_mb(wildcards, input, attempt):
-    return growing(1000, 12 if cell(wildcards).recipe.ranked else 6)(wildcards, input, attempt)

@@ -60,9 +60,12 @@ def save_model(model: Model, path: PathLike) -> None:
     write_arrays(path, "model", VERSION, arrays, metadata)
 
 
-def load_model(path: PathLike) -> Model:
-    """Return the model in a file of any format. Each array is checked before a kernel sees it."""
-    with read_arrays(path, "model", VERSION) as stored:
+def load_model(path: PathLike, mapped: bool = False) -> Model:
+    """Return the model in a file of any format. Each array is checked before a kernel sees it.
+
+    `mapped` is as for `read_arrays`.
+    """
+    with read_arrays(path, "model", VERSION, mapped) as stored:
         migrate(stored)
         metadata, (taxonomy, tree, category) = stored.metadata, _read_tree(stored)
         if aliases := _typed(metadata.get("aliases", {}), dict):

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from taxotext.array_file import read_arrays, write_arrays
+from taxotext.array_file import Stored, read_arrays, write_arrays
 from taxotext.files import PathLike
 from taxotext.training.cache import Cache
 
@@ -22,31 +22,32 @@ _CONTAINERS = {"list": list, "tuple": tuple, "dict": dict}
 
 def write(path: PathLike, value: Any) -> None:
     arrays: dict[int, np.ndarray] = {}  # by identity, so that a shared one is written once
-
-    def described(value: Any) -> Any:
-        kind = type(value)
-        if kind in _PLAIN or (kind is list and all(type(item) in _PLAIN for item in value)):
-            return value
-        if isinstance(value, np.generic):
-            return value.item()
-        if isinstance(value, np.ndarray):
-            arrays[id(value)] = value
-            return {"array": list(arrays).index(id(value)), "shape": value.shape}
-        name = f"{kind.__module__}:{kind.__name__}"
-        if kind is sparse.csr_array:
-            name, value = "csr", [(value.data, value.indices, value.indptr), value.shape]
-        elif kind in _CONTAINERS.values():
-            name, value = kind.__name__, value.items() if kind is dict else value
-        elif kind.__reduce__ is not object.__reduce__:
-            value = value.__reduce__()[1]
-        elif not isinstance(value, tuple):
-            return {"kind": name, "attributes": described(_attributes(value))}
-        return {"kind": name, "items": list(map(described, value))}
-
-    description = described(value)
+    description = _described(value, arrays)
     write_arrays(
         path, "workflow", 1, {str(at): a for at, a in enumerate(arrays.values())}, description
     )
+
+
+def _described(value: Any, arrays: dict[int, np.ndarray]) -> Any:
+    """Return `value` as JSON, and add its arrays to `arrays`."""
+    kind = type(value)
+    if kind in _PLAIN or (kind is list and all(type(item) in _PLAIN for item in value)):
+        return value
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, np.ndarray):
+        arrays[id(value)] = value
+        return {"array": list(arrays).index(id(value)), "shape": value.shape}
+    name = f"{kind.__module__}:{kind.__name__}"
+    if kind is sparse.csr_array:
+        name, value = "csr", [(value.data, value.indices, value.indptr), value.shape]
+    elif kind in _CONTAINERS.values():
+        name, value = kind.__name__, value.items() if kind is dict else value
+    elif kind.__reduce__ is not object.__reduce__:
+        value = value.__reduce__()[1]
+    elif not isinstance(value, tuple):
+        return {"kind": name, "attributes": _described(_attributes(value), arrays)}
+    return {"kind": name, "items": [_described(item, arrays) for item in value]}
 
 
 def _attributes(value: object) -> dict[str, Any]:
@@ -58,27 +59,29 @@ def _attributes(value: object) -> dict[str, Any]:
 
 
 def read(path: PathLike) -> Any:
-    def built(node: Any) -> Any:
-        if not isinstance(node, dict):
-            return node
-        if "array" in node:
-            return stored.arrays[str(node["array"])].reshape(node["shape"])
-        name, items = node["kind"], map(built, node.get("items", ()))
-        if name in _CONTAINERS:
-            return _CONTAINERS[name](items)
-        if name == "csr":
-            return sparse.csr_array(*items)
-        kind = resolve_name(name) if name.startswith("taxotext.") else None
-        if not (isinstance(kind, type) and kind.__module__.startswith("taxotext.")):
-            raise TypeError(name)
-        if "items" in node:
-            return kind(*items)
-        value: object = object.__new__(kind)
-        vars(value).update(built(node["attributes"]))
-        return value
-
     with read_arrays(path, "workflow", 1, mapped=True) as stored:
-        return built(stored.metadata)
+        return _built(stored.metadata, stored)
+
+
+def _built(node: Any, stored: Stored) -> Any:
+    # As a closure, it would be a cycle that keeps each file in memory until garbage is collected.
+    if not isinstance(node, dict):
+        return node
+    if "array" in node:
+        return stored.arrays[str(node["array"])].reshape(node["shape"])
+    name, items = node["kind"], (_built(item, stored) for item in node.get("items", ()))
+    if name in _CONTAINERS:
+        return _CONTAINERS[name](items)
+    if name == "csr":
+        return sparse.csr_array(*items)
+    kind = resolve_name(name) if name.startswith("taxotext.") else None
+    if not (isinstance(kind, type) and kind.__module__.startswith("taxotext.")):
+        raise TypeError(name)
+    if "items" in node:
+        return kind(*items)
+    value: object = object.__new__(kind)
+    vars(value).update(_built(node["attributes"], stored))
+    return value
 
 
 def read_cache(paths: Iterable[PathLike]) -> Cache:

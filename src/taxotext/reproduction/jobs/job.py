@@ -2,7 +2,6 @@
 
 import logging
 import os
-import resource
 import sys
 import time
 import traceback
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from taxotext.errors import InputError
+from taxotext.memory import peak_bytes
 from taxotext.process import collect_less_garbage, unwind_when_stopped
 from taxotext.recipes import Recipe
 from taxotext.reproduction.sources import read_json
@@ -46,7 +46,6 @@ def job(snakemake: Any) -> Iterator[None]:
         expected = isinstance(error, InputError | OSError)
         log.error("Error: %s", error if expected else traceback.format_exc())
         sys.exit(1)
-    # For choosing a cluster's resources. Linux counts kilobytes, and macOS bytes.
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-    log.info(f"Done in {time.perf_counter() - began:.1f} s, with {megabytes:,.0f} MB at most")
+    # For choosing a cluster's resources.
+    seconds, megabytes = time.perf_counter() - began, peak_bytes() / 1e6
+    log.info(f"Done in {seconds:.1f} s, with {megabytes:,.0f} MB at most")

@@ -42,7 +42,8 @@ class BaseModels:
     ) -> None:
         self.folder, self.cache, self.recipe = folder, cache, recipe
         self.data = prepared.training_data(folder)
-        self.svm, self.nb = map(load_model, models)
+        # Unpruned, they run to gigabytes, which the jobs that run side by side can share.
+        self.svm, self.nb = (load_model(path, mapped=True) for path in models)
         self.records = [read_json(record) for record in records]
         whole, _ = training_set(self.data, recipe, cache, threads)
         task, vectors = whole.task, whole.batch.vectors
