@@ -32,13 +32,16 @@ def draw(folder, path):
     groups = {}
     for stored in sorted(folder.glob("*.race.json"), reverse=True):
         measured, name = json.loads(stored.read_text()), stored.name.partition(".")[0]
-        groups[f"svm on {name}, against the best peer"] = {
-            title.partition(" (")[0]: leads(measured, key) for key, (title, _) in COSTS.items()
+        groups[f"auto on {name}, against the best peer"] = {
+            title.partition(" (")[0]: leads(measured, key, "auto")
+            for key, (title, _) in COSTS.items()
         }
     if (stored := folder / "steps.json").exists():
         ratios = json.loads(stored.read_text())
         groups["single steps, against their usual tools"] = {
-            step: each for step, each in ratios.items() if not step.startswith("cold")
+            step: each
+            for step, each in ratios.items()
+            if not step.startswith(("cold", "the first"))
         }
     if not groups:
         return

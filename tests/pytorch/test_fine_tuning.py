@@ -285,6 +285,7 @@ def test_without_tuning_the_default_encoder_must_earn_its_place(pretrained, monk
 
 
 def test_the_multilingual_encoder_with_a_pool(multilingual, mirror, any_gain, monkeypatch):
+    monkeypatch.delenv("TAXOTEXT_OFFLINE")  # for the weights in full precision
     monkeypatch.setattr(fine_tuning, "_LEAST_HELD", 1)
     rows = pd.read_csv(mirror / "massive-de/train.csv.gz").sample(frac=1, random_state=0)
     rows = rows[rows.label.str.match("alarm|weather")]
