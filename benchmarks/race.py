@@ -90,8 +90,7 @@ def _table(title, measured, costs, accuracies):
     return Table(title, columns, rows)
 
 
-def _race(name, folder, peers, trainings, real):
-    rivals = PEERS if real else PEERS[:1]
+def _race(name, folder, peers, rivals, trainings, real):
     measured = _take_turns(rivals, ["train"] * trainings + ["predict"] * PREDICTIONS, folder, peers)
     folder.with_name(f"{name}.race.json").write_text(json.dumps(measured))
     accuracies = {f"beam_{n}_accuracy": f"accuracy, beam {n}" for n in (1, 10) if real}
@@ -116,7 +115,7 @@ def _from_text(data, path):
 
 def uscode(folder, peers):
     data = corpus("uscode")
-    raced = _race("uscode", _prepare(data, folder / "uscode"), peers, 3, real=True)
+    raced = _race("uscode", _prepare(data, folder / "uscode"), peers, PEERS, 3, real=True)
     return [*raced, _from_text(data, folder / "uscode-text.taxo")]
 
 
@@ -140,7 +139,7 @@ def dmoz(folder, peers):
     files = {path.name: path for path in synthetic.full_size("dmoz-sized", folder).iterdir()}
     spec = {"format": "lshtc", "train": "train.txt", "test": "test.txt"}
     read = open_corpus(spec | {"taxonomy": "hierarchy.txt"}, files, threads=THREADS)
-    return _race("dmoz-sized", _prepare(read, folder / "dmoz"), peers, 1, real=False)
+    return _race("dmoz-sized", _prepare(read, folder / "dmoz"), peers, PEERS[:1], 1, real=False)
 
 
 def hiclass(folder, peers):

@@ -314,7 +314,7 @@ def test_a_round_that_is_left_out_is_noticed_however_large_the_next(taxotext):
     write("2.csv", ["text", "correction"], *rows[7:])
     taxotext("train", "--taxonomy", "topics.csv", "--corrections", "1.csv", "-o", "m.taxo")
     again = "train", "--like", "m.taxo", "-o", "n.taxo", "--corrections", "2.csv"
-    assert "that this one is not given" in taxotext(*again, expect=2).err
+    assert "of the texts that the old one learned from" in taxotext(*again, expect=2).err
     assert "not given" not in taxotext(*again, "--corrections", "1.csv").err
 
 

@@ -15,7 +15,6 @@ from taxotext.dataset import Dataset
 from taxotext.errors import InputError
 from taxotext.evaluation.report import summary_table
 from taxotext.evaluation.result import run_test
-from taxotext.features.duplicates import text_keys
 from taxotext.io.source import Layout, read_dataset, read_pool
 from taxotext.io.streams import endings
 from taxotext.io.taxonomy_file import Columns as TaxonomyColumns
@@ -28,7 +27,7 @@ from taxotext.progress import progress
 from taxotext.recipes import Recipe
 from taxotext.review.names import folded
 from taxotext.review.outsiders import describe_outsiders
-from taxotext.review.revision import Revision, revise
+from taxotext.review.revision import revise
 from taxotext.review.splits import write_split_rows
 from taxotext.taxonomy import ROOT
 from taxotext.taxonomy.guesses import likely_slips, refuse_non_labels
@@ -87,7 +86,7 @@ def run(
         dataset, taxonomy = revision.dataset, revision.taxonomy
         style = replace(style, map_stamp=revision.map_stamp)
         notes += revision.notes
-        notes += _forgotten(old, revision, bool(data))
+        notes += revision.describe_forgotten(old, bool(data)) if old else []
         if not len(dataset) and not taxonomy:
             raise InputError(
                 "No row was reviewed, so there is nothing to learn. Name labelled data."
@@ -130,29 +129,6 @@ def run(
         f"Wrote {output} ({megabytes:.2f} MB) in {seconds:.1f} s.",
     ]
     say("\n".join(notes))
-
-
-def _forgotten(old: Model | None, revision: Revision, has_data: bool) -> list[str]:
-    """Return a note on the old model's texts that are gone. With no data named, raise."""
-    if old is None:
-        return []
-    parts = revision.dataset, revision.undecided
-    if old.reviewed:
-        texts = [
-            text for part in parts if isinstance(part.documents, list) for text in part.documents
-        ]
-        gone = old.reviewed.count_missing(text_keys(texts)[:, 0])
-    else:
-        gone = int(old.counts[ROOT]) - sum(map(len, parts))
-    if gone <= 0:
-        return []
-    fewer = f"The old model learned from {counted(gone, 'text')} that this one is not given."
-    if not has_data:
-        raise InputError(
-            f"{fewer} A model does not keep its rows. Name its data again, and each earlier round "
-            "with its own --corrections, or train without --like."
-        )
-    return [fewer]
 
 
 def _what_was_read(read: Dataset, kept: Dataset) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from taxotext.dataset import Dataset
 from taxotext.errors import InputError
+from taxotext.features.duplicates import text_keys
 from taxotext.files import PathLike
 from taxotext.io.source import Layout, concatenate
 from taxotext.model.conventions import BEFORE_NAME, LabelStyle
@@ -17,7 +18,7 @@ from taxotext.review.category_map import CategoryMap, read_map
 from taxotext.review.corrections import Reviewed, overridden, read_reviewed
 from taxotext.review.names import Finder, folded
 from taxotext.review.sheet import RESERVED
-from taxotext.taxonomy import Labels, Path, Taxonomy
+from taxotext.taxonomy import ROOT, Labels, Path, Taxonomy
 from taxotext.taxonomy.labels import NONE, SKIP, fold
 from taxotext.training.matching import matched_style
 
@@ -33,6 +34,24 @@ class Revision:
     notes: list[str]
     map_stamp: str  # of this map, or else the earlier model's
     stands_for: dict[str, float]  # by folded text, from the files that have an audit
+
+    def describe_forgotten(self, earlier: Model, has_data: bool) -> list[str]:
+        """Return a note on the earlier model's texts that are gone. With no data named, raise."""
+        parts = self.dataset.documents, self.undecided.documents
+        if earlier.reviewed:  # which finds no fewer than a count of distinct texts would
+            texts = [text for part in parts if isinstance(part, list) for text in part]
+            gone = earlier.reviewed.count_missing(text_keys(texts)[:, 0])
+        else:
+            gone = int(earlier.counts[ROOT]) - len(self.dataset) - len(self.undecided)
+        if gone <= 0:
+            return []
+        fewer = f"The new model is not given {gone:,} of the texts that the old one learned from."
+        if not has_data:
+            raise InputError(
+                f"{fewer} A model does not keep its rows. Name its data again, and each earlier "
+                "round with its own --corrections, or train without --like."
+            )
+        return [fewer]
 
 
 def revise(

@@ -56,7 +56,7 @@ def missing_column(table: str, wanted: str, columns: Cells) -> InputError:
     option = f" with --{wanted}" * (wanted in ("text", "label"))
     remedy = f"Name the column to use{option}, or add a header row"
     if wanted == "label" and {"correction", "confidences"} <= keys(columns):
-        remedy = "It is a file for review, so give it a --corrections of its own"
+        remedy = "It is a file for review, which `train` reads from a --corrections of its own"
     return InputError(
         f"{table} has no column {wanted!r}. Its columns are: {shown or 'none'}. {remedy}."
     )
