@@ -15,7 +15,7 @@ from taxotext.linear.search import search
 from taxotext.model.predictor import Predictor
 from taxotext.recipes import RECIPES
 from taxotext.scorers import linear
-from taxotext.scorers.postings import Postings, column_cosines
+from taxotext.scorers.postings import Postings
 
 seeds = st.integers(0, 9999)
 learners = st.sampled_from(["svm", "nb", "boost"])
@@ -103,8 +103,6 @@ def test_postings_give_the_cosines_of_each_terms_heaviest_entries(seed, keep, si
     asked = np.tile(np.arange(size, dtype=np.int32), 3)
     cosines = index.cosines(queries, size, np.arange(4) * size, asked).reshape(3, size)
     np.testing.assert_allclose(cosines[:, :20], queries.to_scipy(15) @ held.T, atol=1e-5)
-    by_column = column_cosines(index.by_column(size), queries[:], np.arange(4) * size, asked)
-    np.testing.assert_allclose(by_column, cosines.ravel(), atol=1e-6)
     nearest = index.nearest(queries, size, 4)
     for row, each in enumerate(cosines):
         best = np.sort(each[each > 0])[::-1][:4]
@@ -123,6 +121,17 @@ def test_paths_score_the_same_with_what_the_search_met(seed, dag, learner):
     if learner == "svm":  # and those are really read
         met[1][:] = 0
         assert not np.array_equal(score_paths(*given, *pairs, met), afresh)
+
+
+def test_paths_score_the_same_where_the_search_met_thousands_of_families():
+    made = problem(0, False, categories=6000)
+    model = made.train("svm")
+    given = model.tree, model.weights, made.vectors
+    documents, nodes = np.divmod(np.arange(3 * 6000), 6000)
+    pairs, met = (documents, nodes.astype(np.int32) + 1), search(*given, 6000, keep=True)[2]
+    np.testing.assert_array_equal(
+        score_paths(*given, *pairs, met), score_paths(*given, *pairs, NONE_MET)
+    )
 
 
 def test_rows_are_copied_only_if_some_lack_unit_length():

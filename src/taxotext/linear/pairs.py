@@ -18,6 +18,7 @@ _PAIRS_AT_ONCE = 1 << 22
 # one's place or 0, a parent, and the place of that family's scores.
 type Met = tuple[np.ndarray, np.ndarray]  # the links, and the scores
 _NEXT, _PARENT, _START = range(3)
+_SLOTS = 1024  # for a document's links, by parent. One that loses its slot is scored again.
 NONE_MET: Met = np.zeros(0, np.int64), np.zeros(0, np.float32)
 
 
@@ -134,11 +135,17 @@ def _score_pairs(
     scores, confidences = np.empty(len(nodes), np.float32), np.zeros(len(nodes))
     # First the pairs that were met. `confidences` holds the normalisers until the end.
     others, parents, n_others = np.empty(len(nodes), np.int64), np.empty_like(nodes), 0
+    table, document = np.zeros((_SLOTS, 2), np.int64), -1  # a link, and its document
     for pair, node in enumerate(nodes):
-        parent, link = primary_parent[node], links[3 * documents[pair]] if len(links) else 0
-        while link and links[link + _PARENT] != parent:
-            link = links[link + _NEXT]
-        if link:
+        if len(links) and documents[pair] != document:
+            document = documents[pair]
+            link = links[3 * document]
+            while link:
+                slot = links[link + _PARENT] % _SLOTS
+                table[slot, 0], table[slot, 1], link = link, document, links[link + _NEXT]
+        parent = primary_parent[node]
+        link, owner = table[parent % _SLOTS, 0], table[parent % _SLOTS, 1]
+        if link and owner == document and links[link + _PARENT] == parent:
             scores[pair] = kept[links[link + _START] + column[node]]
         else:
             others[n_others], parents[n_others], n_others = pair, parent, n_others + 1

@@ -18,8 +18,6 @@ from taxotext.linear.weights import NEVER, SOFTMAX, Weights
 from taxotext.taxonomy import ROOT, Hierarchy
 from taxotext.taxonomy.part import Part
 
-_WIDEST_KEPT = 20  # in a wider search, finding a kept score takes as long as working it out
-
 
 class Visits(NamedTuple):
     """Parallel arrays of (document, node) pairs, and the log confidence of the path to each."""
@@ -48,7 +46,6 @@ def search(
     """
     widths = min(beam, tree.size), min(wider, tree.size)  # a kernel cannot size an array by a bool
     slack = -math.log(cutoff) if cutoff > 0 else math.inf
-    keep = keep and sum(widths) <= _WIDEST_KEPT
     narrow, wide, met = _by_beam(graph_of(tree, part), weights[:], vectors[:], *widths, slack, keep)
     return CSR(*narrow), CSR(*wide), met
 

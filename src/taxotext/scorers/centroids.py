@@ -1,7 +1,6 @@
 """The centroid index: cosines between a document and the mean of each category's documents."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -19,12 +18,11 @@ from taxotext.scorers.base import (
     Shape,
     TrainingSet,
 )
-from taxotext.scorers.postings import Postings, column_cosines, cosines, log_cosines
+from taxotext.scorers.postings import Postings, cosines, log_cosines
 
 # How many centroids a term keeps in each index.
 _LEAVES, _INNER = 100, 25
 _LEAST_VALUE = 0.014  # of a unit centroid's entries
-_MANY_NODES = 1000  # from which a few leaves' entries are fewer than a document's postings
 
 
 @dataclass(frozen=True)
@@ -55,17 +53,8 @@ class CentroidScorer(Scorer):
         return nearest_leaves(self.leaves, batch.unit, self.n_nodes, request)
 
     def score(self, batch: Batch, candidates: Candidates) -> dict[str, np.ndarray]:
-        rows, (indptr, _, nodes, _, _) = batch.unit[:], candidates
-        if self.n_nodes < _MANY_NODES:
-            own = cosines(self.leaves[:], rows, self.n_nodes, indptr, nodes)
-        else:
-            own = column_cosines(self._by_leaf, rows, indptr, nodes)
-        given = own, self.inner[:], rows, batch.vectors.known, self.n_nodes, candidates[:]
-        return self.named(_signals(*given))
-
-    @cached_property
-    def _by_leaf(self) -> tuple:
-        return self.leaves.by_column(self.n_nodes)
+        given = self.leaves[:], self.inner[:], batch.unit[:], batch.vectors.known
+        return self.named(_signals(*given, self.n_nodes, candidates[:]))
 
     def arrays(self) -> dict[str, np.ndarray]:
         return self.leaves.arrays("leaves") | self.inner.arrays("inner")
@@ -86,12 +75,13 @@ def nearest_leaves(centroids: Postings, rows: CSR, n_nodes: int, request: Reques
 
 @kernel
 def _signals(
-    own: np.ndarray, inner: tuple, rows: tuple, known: np.ndarray, n_nodes: int, candidates: tuple
+    leaves: tuple, inner: tuple, rows: tuple, known: np.ndarray, n_nodes: int, candidates: tuple
 ) -> tuple:
     indptr, documents, nodes, path_indptr, path_nodes = candidates
     first_steps = np.empty_like(indptr)
     for document, first in enumerate(indptr):
         first_steps[document] = path_indptr[first]
+    own = cosines(leaves, rows, n_nodes, indptr, nodes)
     above = cosines(inner, rows, n_nodes, first_steps, path_nodes)
     whole, along = np.empty_like(own), own.copy()
     for at in range(len(nodes)):

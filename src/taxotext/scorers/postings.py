@@ -68,10 +68,6 @@ class Postings(NamedTuple):
         """
         return _best_of(self[:], rows[:], size, indptr, asked, *groups[:2])
 
-    def by_column(self, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the same entries for `column_cosines`: an `indptr`, terms and weights' codes."""
-        return _by_column(*self, size)
-
     def weights(self, terms: np.ndarray, column: int) -> np.ndarray:
         """Return the weight of each of `terms` in `column`, or 0 where it was not kept."""
         lists = (self.entries[self.indptr[term] : self.indptr[term + 1]] for term in terms)
@@ -257,55 +253,4 @@ def _best_of(
         else:
             for column in _touched(index, rows, row, read, len(totals) - 1):
                 totals[column] = 0
-    return found
-
-
-@kernel
-def _by_column(term_indptr: np.ndarray, entries: np.ndarray, size: int) -> tuple:
-    indptr = np.zeros(size + 2, np.int64)
-    for entry in entries:
-        indptr[min(entry & _COLUMN, size - 1) + 2] += 1
-    for column in range(size):
-        indptr[column + 2] += indptr[column + 1]
-    terms, codes = np.empty(len(entries), np.int32), np.empty(len(entries), np.uint8)
-    for term in range(len(term_indptr) - 1):
-        for entry in entries[term_indptr[term] : term_indptr[term + 1]]:
-            next_column = min(entry & _COLUMN, size - 1) + 1
-            terms[indptr[next_column]], codes[indptr[next_column]] = term, entry >> 24
-            indptr[next_column] += 1
-    return indptr[:-1], terms, codes
-
-
-@inline
-def _slot(held: np.ndarray, term: int) -> np.uint64:
-    """Return the term's place in a hash table, or else the empty one where it would go."""
-    mask = np.uint64(len(held) - 1)
-    slot = np.uint64(term) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32) & mask
-    while min(np.uint32(held[slot] ^ term), np.uint32(held[slot] + 1)):
-        slot = (slot + np.uint64(1)) & mask
-    return slot
-
-
-@kernel
-def column_cosines(
-    by_column: tuple, fields: tuple, indptr: np.ndarray, columns: np.ndarray
-) -> np.ndarray:
-    """As `cosines`, by reading the columns that are asked for: far less, where there are many."""
-    (starts, terms, codes), rows = by_column, CSR(*fields)
-    found, held, values = np.empty(len(columns), np.float32), terms[:0], rows.data[:0]
-    for row in range(len(indptr) - 1):
-        entries = range(rows.indptr[row], rows.indptr[row + 1])
-        if not 8 * len(entries) < len(held) < 64 * len(entries) + 1024:
-            values = _totals(16 * len(entries) + 256)
-            held = np.empty(len(values), np.int32)
-        held[:] = -1
-        for entry in entries:
-            slot = _slot(held, rows.indices[entry])
-            held[slot], values[slot] = rows.indices[entry], rows.data[entry]
-        for at in range(indptr[row], indptr[row + 1]):
-            total = np.float32(0)
-            for entry in range(np.uint64(starts[columns[at]]), np.uint64(starts[columns[at] + 1])):
-                total += values[_slot(held, terms[entry])] * _WEIGHTS[codes[entry]]
-            found[at] = total
-        values[:] = 0
     return found
