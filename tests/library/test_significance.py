@@ -6,6 +6,7 @@ from scipy import stats
 from sklearn.metrics import f1_score
 
 from taxotext._kernels.csr import CSR
+from taxotext.evaluation import significance
 from taxotext.evaluation.result import EvaluationResult
 from taxotext.evaluation.scores import scores
 from taxotext.evaluation.significance import corrected, differences
@@ -109,3 +110,14 @@ def test_a_p_at_the_floor_is_shown_as_a_bound():
 def test_holms_correction():
     found = corrected([{"p": p} for p in (0.04, 0.01, 0.03, 0.5)])
     assert [test["corrected_p"] for test in found] == pytest.approx([0.09, 0.04, 0.09, 0.5])
+
+
+def test_each_document_of_a_group_is_swapped_by_a_fair_coin_whatever_the_step():
+    sizes = np.array([1, 2, 7, 64, 65, 1000])
+    drawn = np.concatenate(list(significance.signs(sizes, 4000, 0, 4000)))[1:]
+    np.testing.assert_array_equal(
+        np.concatenate(list(significance.signs(sizes, 4000, 0, 7)))[1:], drawn
+    )
+    assert (np.abs(drawn.mean(axis=0)) < 4 * np.sqrt(sizes / 4000)).all()
+    np.testing.assert_allclose(drawn.var(axis=0), sizes, rtol=0.1)
+    assert np.abs(np.corrcoef(drawn.T) - np.eye(len(sizes))).max() < 0.07

@@ -89,10 +89,16 @@ def signs(sizes: np.ndarray, samples: int, seed: int, step: int) -> Iterator[np.
 
     The first sample swaps none. The others are the same whatever `step` is.
     """
-    generator = np.random.default_rng(seed)
+    coins, binomials = np.random.default_rng(seed).spawn(2)
+    # Most groups are small, and counting a bit for each document is far quicker than a binomial.
+    large, unused = np.flatnonzero(sizes > 64), np.maximum(64 - sizes, 0).astype(np.uint64)
     yield sizes[None].astype(float)
     for done in range(0, samples, step):
-        yield 2.0 * generator.binomial(sizes, 0.5, (min(step, samples - done), len(sizes))) - sizes
+        count = min(step, samples - done)
+        bits = coins.bit_generator.random_raw((count, len(sizes))) >> unused
+        kept = np.bitwise_count(bits).astype(float)
+        kept[:, large] = binomials.binomial(sizes[large], 0.5, (count, len(large)))
+        yield 2 * kept - sizes
 
 
 def _kinds(every: Sequence[Answered]) -> np.ndarray:
