@@ -24,7 +24,7 @@ def read_documents(given: Any, as_text: bool = False) -> tuple[Documents, int | 
         return given.copy(), None
     if sparse.issparse(given):
         return as_documents(given), given.shape[-1]
-    if isinstance(given, str | bytes | Mapping | set) or given is None:
+    if isinstance(given, (str, bytes, Mapping, set)) or given is None:
         raise InputError("Give a list of texts, or a matrix. For one text, write [text].")
     if hasattr(given, "__array__"):
         given = np.asarray(given)
@@ -60,7 +60,7 @@ def _has_text(items: Any) -> bool:
     if isinstance(items, np.ndarray) and items.dtype.kind != "O":
         return items.dtype.kind in "UST"
     return any(
-        _has_text(item) if is_list(item) else isinstance(item, str | bytes)
+        _has_text(item) if is_list(item) else isinstance(item, (str, bytes))
         for item in items
         if not isinstance(item, Mapping)
     )

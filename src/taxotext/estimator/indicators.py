@@ -57,12 +57,12 @@ def _is_zeros_and_ones(given: Any) -> bool:
             return False
         if given.dtype.kind in "biuf":
             return given.shape[1] > 1 and bool(np.isin(given, (0, 1)).all())
-    elif not isinstance(given, list | tuple):
+    elif not isinstance(given, (list, tuple)):
         return False
-    if not all(is_list(row) and isinstance(row, Sequence | np.ndarray) for row in given):
+    if not all(is_list(row) and isinstance(row, (Sequence, np.ndarray)) for row in given):
         return False
     widths = set(map(len, given))
-    cells = (isinstance(cell, Real | np.bool_) and cell in (0, 1) for row in given for cell in row)
+    cells = (isinstance(cell, (Real, np.bool_)) and cell in (0, 1) for row in given for cell in row)
     return len(widths) == 1 and min(widths) > 1 and all(cells)
 
 

@@ -200,7 +200,7 @@ class LabelWriter:
 
 
 def _array(labels: list[Any]) -> np.ndarray:
-    plain = all(isinstance(label, int | float) for label in labels)
+    plain = all(isinstance(label, (int, float)) for label in labels)
     return np.array(labels) if plain else _objects(labels)
 
 

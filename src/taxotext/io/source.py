@@ -264,7 +264,7 @@ def _table_blocks(
     def characters(item: tuple[int, Record, str, Labels]) -> int:
         size = len(item[2])
         for cell in map(item[1].get, others):
-            if isinstance(cell, str | bytes):
+            if isinstance(cell, (str, bytes)):
                 size += len(cell)
         return size
 
@@ -300,7 +300,7 @@ def read_dataset(
     """Return all documents of `paths` with their labels, without LSHTC1's row numbers."""
 
     def parts() -> Iterator[Dataset]:
-        for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        for path in [paths] if isinstance(paths, (str, os.PathLike)) else paths:
             size = 0
             for block in read_blocks(path, layout, threads=threads):
                 size += len(block.dataset)

@@ -60,7 +60,7 @@ def as_name(value: object) -> str:
 
 
 def is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    return isinstance(value, Iterable) and not isinstance(value, (str, bytes))
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ class Formatted:
     def plain(self) -> object:
         """Return the value with the zeros that its format adds, as in 007 or 1.10, unrounded."""
         digits = _DIGITS.fullmatch(_DECORATION.sub("", self.number_format.partition(";")[0]))
-        if not digits or not isinstance(self.value, int | float) or not 0 <= self.value < 1e15:
+        if not digits or not isinstance(self.value, (int, float)) or not 0 <= self.value < 1e15:
             return self.value
         pattern, places = digits[1], len(digits[2] or "")
         whole, _, fraction = f"{Decimal(f'{self.value:.15g}'):f}".partition(".")

@@ -60,9 +60,9 @@ class NumberFormats(ExcelReader):
         }
         for number, row in filled.items():
             for column, value in row.items():
-                if not isinstance(value, str | bool | Formatted):
+                if not isinstance(value, (str, bool, Formatted)):
                     kind, pattern = formats.get((number, column), (0, "General"))
-                    if kind in _DATES and isinstance(value, int | float) and 0 < value < 2e6:
+                    if kind in _DATES and isinstance(value, (int, float)) and 0 < value < 2e6:
                         value = from_excel(value, self.wb.epoch)
                     row[column] = _formatted(value, _DATES.get(kind, pattern))
         return filled
@@ -98,5 +98,5 @@ def _filled(sheet: Any, rows: int) -> Iterator[Any]:
 def _formatted(value: Any, shown: str) -> object:
     if type(value) is date and "h" in shown.lower():  # calamine drops a time of midnight
         value = datetime.combine(value, time())
-    is_plain = shown == "General" and isinstance(value, int | float) and abs(value) < 1e15
+    is_plain = shown == "General" and isinstance(value, (int, float)) and abs(value) < 1e15
     return value if is_plain else Formatted(value, shown)

@@ -106,14 +106,16 @@ def write_records(path: PathLike, records: Records, columns: Sequence[str] | Non
 
 def _plain(value: Any) -> Any:
     """Return `value` as one of JSON's types, or a Decimal. What it holds is left as it is."""
-    if value is None or isinstance(value, str | bool | Decimal | Mapping | list | tuple):
+    if isinstance(value, float):  # first, since the abstract types below are slow to check
+        return float(value) if math.isfinite(value) else None
+    if value is None or isinstance(value, (str, bool, list, tuple, Decimal, Mapping)):
         return value
     if isinstance(value, Formatted):
         return _plain(value.plain())
     if isinstance(value, Integral):
         return int(value)
     if isinstance(value, Real):
-        return float(value) if math.isfinite(value) else None
+        return _plain(float(value))
     if hasattr(value, "tolist"):
         return _plain(value.tolist())
     try:
@@ -124,14 +126,14 @@ def _plain(value: Any) -> Any:
 
 def _json(value: object) -> str:
     """Return `value` as JSON, with every digit of a Decimal, which `json` cannot write."""
-    plain = value if isinstance(value, str) else _plain(value)
-    if isinstance(plain, str | bool) or plain is None:
+    plain = _plain(value)
+    if isinstance(plain, (str, bool)) or plain is None:
         return _encode(plain)
+    if isinstance(plain, (list, tuple)):
+        return "[" + ", ".join(map(_json, plain)) + "]"
     if isinstance(plain, Mapping):
         pairs = (f"{_encode(str(key))}: {_json(item)}" for key, item in plain.items())
         return "{" + ", ".join(pairs) + "}"
-    if isinstance(plain, list | tuple):
-        return "[" + ", ".join(map(_json, plain)) + "]"
     return f"{plain:f}" if isinstance(plain, Decimal) and -30 < plain.adjusted() < 0 else str(plain)
 
 
