@@ -7,6 +7,9 @@ from made_up import write_csv
 from runs import Workflow
 
 from taxotext import load
+from taxotext.encoders.runtime import Runtime
+from taxotext.model.file import load_model
+from taxotext.reproduction.jobs.evaluate import predict_test
 
 TARGET = "results/mine/auto/metrics.json"
 
@@ -29,6 +32,20 @@ def assert_same_as_the_command_line(workflow, taxotext, *options):
 def answers(path):
     rows = map(json.loads, path.read_text().splitlines())
     return [(row["labels"], row["confidences"]) for row in rows]
+
+
+def test_evaluating_encodes_a_text_once_so_that_predicting_is_timed_without_it(
+    tmp_path, monkeypatch
+):
+    workflow, encoded, vector = own_corpus(tmp_path), [], Runtime.vector
+    tiny_encoder.write(tmp_path / "tiny")
+    workflow.run("results/mine/auto/model.taxo", encoder="tiny")
+    monkeypatch.setattr(
+        Runtime, "vector", lambda it, text: encoded.append(text) or vector(it, text)
+    )
+    model = load_model(workflow.results / "mine/auto/model.taxo")
+    predict_test(model, workflow.results / "mine/prepared/all-labels", 5)
+    assert len(encoded) == len(set(encoded)) > 0
 
 
 def test_a_folder_gives_the_command_lines_model_and_a_change_reruns_it(tmp_path, taxotext):
