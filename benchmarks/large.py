@@ -13,7 +13,7 @@ from wide import METHODS, shown, text_table
 
 from taxotext.evaluation.table import Table
 
-MOST_BYTES = 12e9
+MOST_BYTES, MOST_SECONDS = 12e9, float(os.environ.get("LIMIT", 1800))  # for one command
 WORDS_ALONE = {name: METHODS[name] for name in ("svm", "auto")}
 GROWTH = {
     "flat, 65,536 labels": (Shape((65_536,), 200_000, 30, 100_000), WORDS_ALONE),
@@ -45,22 +45,22 @@ def _scaled(shape, share):
     return replace(shape, levels=levels, documents=max(round(shape.documents * share), 20))
 
 
-def _run(command, limit):
+def _run(command):
     """Return a command's seconds, or None if it did not finish, and its cell of the table."""
-    measured, stopped, line = bounded(command, float(os.environ.get("LIMIT", limit)), MOST_BYTES)
+    measured, stopped, line = bounded(command, MOST_SECONDS, MOST_BYTES)
     cell = shown(measured) + f"; {stopped}, after {line!r}" * bool(stopped)
     print(*command[1:3], cell, file=sys.stderr, flush=True)
     return None if stopped else measured.seconds, cell
 
 
-def _train_and(verb, files, options, limit):
+def _train_and(verb, files, options):
     """Return `_run`'s results for training on the first file, and for `verb` on the second."""
     train, test, edges = files
     model, threads = train.with_suffix(".taxo"), ["--threads", THREADS]
     command = [TAXOTEXT, "train", train, "-o", model, "--taxonomy", edges, *options, *threads]
-    trained, used = _run(command, limit), (None, "not run")
+    trained, used = _run(command), (None, "not run")
     if trained[0]:
-        used = _run([TAXOTEXT, verb, model, test, *threads], limit)
+        used = _run([TAXOTEXT, verb, model, test, *threads])
         model.unlink()
     return trained, used
 
@@ -83,8 +83,8 @@ def growth(folder, peers):
         sizes = [_write_texts(_scaled(shape, n), folder / size) for size, n in shares.items()]
         for method, options in methods.items():
             if len(rows) < 2 * len(WORDS_ALONE):  # compiling would flatter the first ratios
-                _train_and("predict", sizes[0], options, 300)
-            tenth, whole = (_train_and("predict", files, options, 300) for files in sizes)
+                _train_and("predict", sizes[0], options)
+            tenth, whole = (_train_and("predict", files, options) for files in sizes)
             for step, small, big in zip(("train", "predict"), tenth, whole, strict=True):
                 ratio = f"{big[0] / small[0]:.1f}" if big[0] and small[0] else ""
                 rows.append([name, f"{step} {method}", small[1], big[1], ratio])
@@ -111,10 +111,10 @@ def wikipedia(folder, peers):
         _write_wikipedia(shape, folder)
     for system in chosen([*WORDS_ALONE, "PECOS"]):
         if system == "PECOS":
-            trained = _run([peers, PECOS_TURN, "train", folder], 1800)
-            used = _run([peers, PECOS_TURN, "predict", folder], 1800) if trained[0] else None
+            trained = _run([peers, PECOS_TURN, "train", folder])
+            used = _run([peers, PECOS_TURN, "predict", folder]) if trained[0] else None
         else:
-            trained, used = _train_and("evaluate", files, WORDS_ALONE[system], 1800)
+            trained, used = _train_and("evaluate", files, WORDS_ALONE[system])
         rows.append([system, "train", trained[1]])
         rows.append([system, "evaluate", used[1] if used else "not run"])
     title = f"LSHTC3's shape: {shape.documents:,} documents, {shape.levels[-1]:,} leaves in a DAG"
