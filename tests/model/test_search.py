@@ -10,7 +10,7 @@ from made_up import problem
 from taxotext._kernels.csr import CSR
 from taxotext._kernels.sums import unit_rows
 from taxotext.features.batch import Batch
-from taxotext.linear.pairs import NONE_MET, score_paths
+from taxotext.linear.pairs import _SLOTS, NONE_MET, score_paths
 from taxotext.linear.search import search
 from taxotext.model.predictor import Predictor
 from taxotext.recipes import RECIPES
@@ -129,6 +129,8 @@ def test_paths_score_the_same_where_the_search_met_thousands_of_families():
     given = model.tree, model.weights, made.vectors
     documents, nodes = np.divmod(np.arange(3 * 6000), 6000)
     pairs, met = (documents, nodes.astype(np.int32) + 1), search(*given, 6000, keep=True)[2]
+    parents = np.unique(model.tree.primary_parent[pairs[1]])
+    assert len(np.unique(parents % _SLOTS)) < len(parents), "no two families share a slot"
     np.testing.assert_array_equal(
         score_paths(*given, *pairs, met), score_paths(*given, *pairs, NONE_MET)
     )
