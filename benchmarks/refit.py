@@ -87,7 +87,9 @@ def samples(name, texts_a_leaf):
             continue
         documents, task = data.rows_for(recipe)
         windows = Windows(np.zeros(0, np.uint64), 1)
-        stages = {ENCODER: embedded(encoder, windows, documents, task, THREADS, lambda share: None)}
+        stages = {
+            ENCODER: embedded(encoder, windows, documents, task, {}, THREADS, lambda share: None)
+        }
         with suppress(Unusable):
             stages["parts"] = PartsScorer.preparation(documents, task, recipe)
         features = fit_features(documents, recipe, THREADS)

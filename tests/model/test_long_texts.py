@@ -1,5 +1,7 @@
 """Windows, and boilerplate that must not use them up."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 import tiny_encoder
@@ -10,6 +12,7 @@ from tiny_encoder import SYNONYMS
 from untidy import NOTICE
 
 from taxotext import HierarchicalClassifier, load
+from taxotext.encoders.runtime import Runtime
 from taxotext.features.windows import MOST_WINDOWS, Windows
 
 RANDOM = np.random.default_rng(0)
@@ -57,3 +60,19 @@ def test_what_comes_after_the_first_window_is_read(tiny, tmp_path, long_examples
     assert ("windows" in model.model_.scorers) == long_examples
     found = model.predict([padding(200) + f" {word}" * 8 for word in SYNONYMS.values()])
     assert list(found) == list(SYNONYMS)
+
+
+@pytest.mark.parametrize("size", [120, 2500], ids=["two stages", "a trial first"])
+def test_no_window_is_encoded_twice(tiny, monkeypatch, size):
+    documents, labels = texts(size)
+    documents = [f"{padding(200)} {text}" for text in documents]
+    encoded, vector = [], Runtime.vector
+    monkeypatch.setattr(
+        Runtime, "vector", lambda it, text: encoded.append(text) or vector(it, text)
+    )
+    model = HierarchicalClassifier(encoder=tiny).fit(documents, labels)
+    assert {Counter(encoded)[text] for text in documents[::10]} == {1}
+    encoded.clear()
+    model.predict(new := [padding(200) + f" {word}" * 8 for word in SYNONYMS.values()])
+    assert len(encoded) == len(set(encoded)) and set(new) <= set(encoded)
+    assert size > 120 or len(encoded) > len(new)  # the later windows were reached

@@ -19,6 +19,7 @@ from taxotext.errors import InputError
 from taxotext.threads import spans, thread_map
 
 Bytes = bytes | np.ndarray
+type Known = dict[str, np.ndarray]  # one encoder's vectors, by text
 
 _TEXTS_PER_TASK = 32
 # By their content, so that two stages or two models with one encoder load it once.
@@ -132,11 +133,11 @@ class Encoder:
 
 
 class Remembering(Encoder):
-    """Encodes each text once, however many trainings have it."""
+    """Encodes only the texts that `known` lacks, and adds them to it."""
 
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(self, encoder: Encoder, known: Known | None = None) -> None:
         super().__init__(*encoder.__reduce__()[1])
-        self._known: dict[str, np.ndarray] = {}
+        self._encoder, self._known = encoder, {} if known is None else known
 
     def encode(
         self,
@@ -144,11 +145,12 @@ class Remembering(Encoder):
         threads: int = 1,
         progress: Callable[[int], None] = lambda count: None,
     ) -> np.ndarray:
-        new = [text for text in texts if text not in self._known]
-        self._known.update(zip(new, super().encode(new, threads, progress), strict=True))
-        return np.array([self._known[text] for text in texts], np.float32).reshape(
-            -1, self.dimensions
-        )
+        known = self._known
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        if len(new) < len(texts):
+            progress(len(texts) - len(new))
+        known.update(zip(new, self._encoder.encode(new, threads, progress), strict=True))
+        return np.array([known[text] for text in texts], np.float32).reshape(-1, self.dimensions)
 
 
 class Carried(str):

@@ -28,6 +28,7 @@ class Batch:
         self.texts = given if isinstance(given, list) else []
         self.size = documents.size if isinstance(documents, Vectors) else count(documents)
         self.prepared = dict(prepared or {})  # by a scorer's name, a row for each document
+        self.encoded: dict[str, np.ndarray] = {}  # embeddings by text, for a later stage
         self.memo: dict[object, Any] = {}  # for what else is worked out more than once
 
     @cached_property
@@ -76,4 +77,5 @@ class Batch:
             whole = self.documents
             part = whole.take(rows) if isinstance(whole, Vectors) else take(whole, rows)
             self.memo[key] = self.with_features(rows, self.featurizer, part)
+            self.memo[key].encoded = self.encoded
         return self.memo[key]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxotext.encoders.encoder import Encoder
+from taxotext.encoders.encoder import Encoder, Known
 from taxotext.features.windows import Windows
 from taxotext.taxonomy import Taxonomy
 
@@ -38,6 +38,7 @@ def embed(
     texts: Sequence[str],
     taxonomy: Taxonomy,
     answers: np.ndarray,
+    known: Known,
     threads: int,
     progress: Callable[[float], None],
 ) -> tuple[np.ndarray, CategoryEmbeddings]:
@@ -45,10 +46,10 @@ def embed(
     own = [text for category in answers.tolist() for text in _texts(taxonomy, category)]
     passages, owners = _passages(taxonomy, answers)
     share = len(texts) / max(len(texts) + len(own) + len(passages), 1)
-    rows = windows.encode(encoder, texts, threads, lambda done: progress(done * share))
+    rows = windows.encode(encoder, texts, known, threads, lambda done: progress(done * share))
     # A description's later parts are among the passages.
     vectors = Windows(windows.boilerplate[:0], 1).encode(
-        encoder, own + passages, threads, lambda done: progress(done * (1 - share))
+        encoder, own + passages, known, threads, lambda done: progress(done * (1 - share))
     )
     categories = np.zeros((taxonomy.size, 3, encoder.dimensions), np.float32)
     categories[answers] = vectors[: len(own)].reshape(len(answers), 3, -1)

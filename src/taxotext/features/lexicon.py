@@ -97,6 +97,7 @@ class Lexicon:
                 texts[row] = text
             vectors = vectors.with_rows(changed, self.featurizer.transform(repaired))
         read = Batch(self.featurizer, vectors, texts=texts)
+        read.encoded = batch.encoded
         if np.count_nonzero(unknown > self.usual_unknown):
             ceiling = read.prepared[CEILING] = np.ones(batch.size)
             ceiling[rows] = np.exp(_STEEPNESS * (self.usual_unknown - unknown)).clip(1e-2, 1)

@@ -9,7 +9,7 @@ import numpy as np
 from taxotext._kernels.compilation import kernel
 from taxotext._kernels.csr import offsets
 from taxotext._kernels.dense import unit
-from taxotext.encoders.encoder import Encoder
+from taxotext.encoders.encoder import Encoder, Known, Remembering
 
 MOST_WINDOWS = 4
 _WINDOW = 560  # bytes of UTF-8, which are about 128 tokens in most scripts
@@ -59,17 +59,18 @@ class Windows:
         self,
         encoder: Encoder,
         texts: Sequence[str],
+        known: Known,
         threads: int = 1,
         progress: Callable[[float], None] = lambda share: None,
     ) -> np.ndarray:
-        """Return the mean of each text's windows, at length 1. Equal windows are encoded once."""
-        each, distinct = list(map(self.of, texts)), dict[str, int]()
-        places = [distinct.setdefault(window, len(distinct)) for window in chain(*each)]
-        found = encoder.encode(list(distinct), threads, lambda done: progress(done / len(distinct)))
-        if len(places) == len(texts):
-            return found if len(found) == len(places) else found[places]
+        """Return the mean of each text's windows, at length 1. New ones are added to `known`."""
+        each = list(map(self.of, texts))
+        windows, once = list(chain(*each)), Remembering(encoder, known)
+        found = once.encode(windows, threads, lambda done: progress(done / len(windows)))
+        if len(windows) == len(texts):
+            return found
         counts = np.array(list(map(len, each)))
-        sums = np.add.reduceat(found[places], offsets(counts)[:-1])
+        sums = np.add.reduceat(found, offsets(counts)[:-1])
         sums[counts > 1] = unit(sums[counts > 1])
         return sums
 

@@ -97,9 +97,7 @@ def most_useful(
     rows = np.sort(np.argsort(-unsure, kind="stable")[:size])
     batch, scorer = batch.take(rows), model.scorers.get(ENCODER)
     if isinstance(scorer, EncoderScorer):
-        batch.rows(
-            ENCODER, lambda texts: scorer.windows.encode(scorer.encoder, texts, threads, progress)
-        )
+        scorer.embeddings(batch, threads, progress)
     weights = doubts(model, batch) ** 2 + 1e-6
     return rows[_representatives(dense_vectors(batch, batch.prepared.get(ENCODER)), weights, count)]
 

@@ -34,7 +34,8 @@ class Prepared(NamedTuple):
 
 # Each fold's held-out rows, and the stage as it was prepared without them.
 type Folds = tuple[tuple[np.ndarray, Prepared], ...]
-type Prepare = Callable[[Documents, Task, int, Progress], Prepared]
+# The stages and their trial share the dictionary of embeddings, so that no text is encoded twice.
+type Prepare = Callable[[Documents, Task, dict[str, np.ndarray], int, Progress], Prepared]
 
 
 class Unusable(Exception):

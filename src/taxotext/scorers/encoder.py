@@ -13,7 +13,7 @@ from taxotext._kernels.csr import CSR, check_finite, check_range
 from taxotext._kernels.dense import Panels, paired_dots, unit
 from taxotext.array_file import Stored
 from taxotext.dataset import Documents
-from taxotext.encoders.encoder import Encoder
+from taxotext.encoders.encoder import Encoder, Known
 from taxotext.errors import InputError
 from taxotext.features.batch import Batch
 from taxotext.features.embeddings import NAME, embed
@@ -142,8 +142,12 @@ class EncoderScorer(Scorer):
         rows[self.leaves] = np.arange(len(self.leaves))
         return tables, rows, Panels.of(self.whitener), Panels.of(tables[0, :-1])
 
-    def embeddings(self, batch: Batch) -> np.ndarray:
-        return batch.rows(self.name, partial(self.windows.encode, self.encoder))
+    def embeddings(
+        self, batch: Batch, threads: int = 1, progress: Progress = lambda share: None
+    ) -> np.ndarray:
+        """Return a vector for each text, which the batch then keeps."""
+        given = batch.encoded, threads, progress
+        return batch.rows(self.name, lambda texts: self.windows.encode(self.encoder, texts, *given))
 
     def _read(self, batch: Batch) -> _Read:
         if (found := batch.memo.get(id(self))) is None:
@@ -276,6 +280,7 @@ def embedded(
     windows: Windows,
     documents: Documents,
     task: Task,
+    known: Known,
     threads: int,
     progress: Progress,
 ) -> Prepared:
@@ -285,7 +290,7 @@ def embedded(
     roles = task.roles.tolist()
     texts = ["" if r == Role.CATEGORY_TEXT else t for t, r in zip(documents, roles, strict=True)]
     answers = np.union1d(np.flatnonzero(task.taxonomy.is_leaf), task.category[task.labels.indices])
-    found = embed(encoder, windows, texts, task.taxonomy, answers, threads, progress)
+    found = embed(encoder, windows, texts, task.taxonomy, answers, known, threads, progress)
     return Prepared(encoder.name, *found)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from taxotext._kernels.dense import unit
-from taxotext.encoders.encoder import Encoder
+from taxotext.encoders.encoder import Encoder, Known
 from taxotext.encoders.sources import weights_folder
 from taxotext.features.embeddings import own_examples
 from taxotext.recipes import ENCODER
@@ -64,7 +64,8 @@ def fine_tuned(
 
     def encoded(encoder: Encoder, kept: Encoder | None = None) -> dict[str, Prepared]:
         """A fold needs only its vectors, so the `kept` encoder spares the memory of its own."""
-        given = data.batch.texts, task, data.threads, lambda share: advance(share * encoding)
+        known: Known = {}
+        given = data.batch.texts, task, known, data.threads, lambda share: advance(share * encoding)
         found = {name: embedded(encoder, it.shared.windows, *given) for name, it in stages.items()}
         return {
             name: it._replace(name=untuned.name, shared=it.shared._replace(encoder=kept or encoder))

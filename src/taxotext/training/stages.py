@@ -39,6 +39,7 @@ def prepare_stages(
     `groups` is `TrainingData.groups`, which only fine-tuning calls.
     """
     usable: dict[str, Prepare | None] = {}
+    known: dict[str, np.ndarray] = {}
     if recipe.fine_tunes:
         from taxotext.encoders.export import require_extra
 
@@ -48,10 +49,12 @@ def prepare_stages(
             usable[stage.name] = scorer_class(stage.name).preparation(documents, task, recipe)
     optional = any(_is_on_trial(stage, recipe) for stage in recipe.stages if usable.get(stage.name))
     if optional and len(task.examples) > 2 * _SAMPLE and isinstance(documents, list):
-        usable = _after_trial(usable, documents, task, recipe.with_defaults(), threads)
+        usable = _after_trial(usable, documents, task, recipe.with_defaults(), known, threads)
     # Encoding once takes a twenty-fifth of the time that tuning does.
     costly, share = sum(map(bool, usable.values())), 0.04 if recipe.fine_tunes else 1
-    found = _prepared(usable, documents, task, threads, lambda it: progress(it * share / costly))
+    found = _prepared(
+        usable, documents, task, known, threads, lambda it: progress(it * share / costly)
+    )
     if not recipe.fine_tunes:
         return found
     if not found.get(ENCODER):
@@ -75,23 +78,29 @@ def _prepared(
     usable: dict[str, Prepare | None],
     documents: Documents,
     task: Task,
+    known: dict[str, np.ndarray],
     threads: int,
     progress: Progress = lambda share: None,
 ) -> dict[str, Prepared | None]:
     return {
-        name: prepare(documents, task, threads, progress) if prepare else None
+        name: prepare(documents, task, known, threads, progress) if prepare else None
         for name, prepare in usable.items()
     }
 
 
 def _after_trial(
-    usable: dict[str, Prepare | None], texts: list[str], task: Task, recipe: Recipe, threads: int
+    usable: dict[str, Prepare | None],
+    texts: list[str],
+    task: Task,
+    recipe: Recipe,
+    known: dict[str, np.ndarray],
+    threads: int,
 ) -> dict[str, Prepare | None]:
     """Return the stages that gain enough on a sample. The more text, the more they must gain."""
     sample = TrainingData.of(_sample(texts, task))
     documents, small = sample.rows_for(recipe)
     features = fit_features(documents, recipe, threads)
-    prepared = _prepared(usable, documents, small, threads)
+    prepared = _prepared(usable, documents, small, known, threads)
     data = assemble(recipe, documents, small, features, sample.groups(threads), prepared, threads)
     characters = sum(min(len(texts[row]), _READ_CHARACTERS) for row in task.examples.tolist())
     least_gains = {

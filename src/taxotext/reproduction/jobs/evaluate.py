@@ -54,7 +54,7 @@ def predict_test(
         return [predictor.answers(predictor.search(batch)) for batch in batches]
 
     for documents in prepared.test_blocks(folder):
-        predictor = Predictor(_encoding_once(model))
+        predictor = Predictor(model)
         batches = list(predictor.batches(documents, k, 1))
         for batch in batches:
             _ = batch.vectors  # which it then keeps
@@ -66,20 +66,6 @@ def predict_test(
     truth = prepared.key(folder).truth_for(model.multilabel)
     joined = Predictions.joined(answers), Predictions.joined(guesses) if k else None
     return EvaluationResult.of(truth, *joined, model.documents_under), seconds
-
-
-def _encoding_once(model: Model) -> Model:
-    """Return the model with an encoder that remembers its texts."""
-    if not model.encoder:
-        return model
-    from taxotext.encoders.encoder import Remembering
-    from taxotext.scorers.encoder import EncoderScorer
-
-    encoder, scorers = Remembering(model.encoder), dict(model.scorers)
-    for name, scorer in scorers.items():
-        if isinstance(scorer, EncoderScorer):
-            scorers[name] = replace(scorer, encoder=encoder)
-    return replace(model, scorers=scorers)
 
 
 def truth_checksum(result: EvaluationResult, leaves: np.ndarray | None) -> int:
