@@ -83,6 +83,11 @@ def test_the_default_is_downloaded_once_anonymously_and_mended(hub, tmp_path):
     assert if_available(ENGLISH).encode(["goal"]).any()
 
 
+def test_a_time_out_of_decades_still_downloads(hub, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 1_500_000_000)
+    assert open_encoder(ENGLISH.name).encode(["goal"]).any()
+
+
 def test_a_changed_default_is_refused(hub):
     hub.files["tokenizer.json"] += b" "
     with pytest.raises(InputError, match="checksum"):

@@ -40,6 +40,8 @@ def download(
     if offline() or constants.HF_HUB_OFFLINE:
         raise Unavailable("TAXOTEXT_OFFLINE or HF_HUB_OFFLINE turns downloads off")
     constants.HF_HUB_DISABLE_TELEMETRY = True
+    # Behind a mirror it may be set to decades, which overflows in httpcore2 2.19.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 86_400)
     hub, files = HfApi(os.environ.get("HF_ENDPOINT"), token=False), list(patterns)
     try:
         if revision is None:
