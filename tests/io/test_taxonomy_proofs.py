@@ -151,6 +151,14 @@ def test_the_whole_file_is_read(read, name, text):
 
 
 @pytest.mark.parametrize(
+    ("cell", "path"), [("Tea > Green", ("Tea", "Green")), ("A > 6", ("A > 6",))]
+)
+def test_a_few_paths_are_proven_by_their_parents_rows(tmp_path, cell, path):
+    (file := tmp_path / "t.csv").write_text(f"id,name\n3,Rugs\n4,Tea\n5,{cell}\n6,Toys\n")
+    assert paths(Taxonomy.read(file)) == {("Rugs",), ("Tea",), path, ("Toys",)}
+
+
+@pytest.mark.parametrize(
     ("text", "option", "expected"),
     [
         ("id,name / 1,A / 2,B / 5,C / 12,D / 27,E", {"layout": "flat"}, set("ABCDE")),
@@ -158,6 +166,8 @@ def test_the_whole_file_is_read(read, name, text):
         ("code,name / 11,A / 111,B / 121,C", {"layout": "flat"}, set("ABC")),
         ("Oben;Unten / A;B / A;C", {"header": True}, {"B", "C"}),
         ("Sachgebiet / A / C", {"header": True}, {"A", "C"}),
+        ("Wert / A / A > B / C / D / E", {"header": True}, {"A", "A > B", "C", "D", "E"}),
+        ("Oben;Unten / A; / A;B / C; / D; / E;", {"header": True}, {"A", "A > B", "C", "D", "E"}),
         ("Aa / Bb / Cc", {"header": False}, {"Aa", "Bb", "Cc"}),
     ],
 )

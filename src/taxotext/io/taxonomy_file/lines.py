@@ -53,8 +53,9 @@ def _check_first(rows: Sequence[Sequence[str]], given: Columns, is_sheet: bool =
     if first[0] in counts or not set(first).isdisjoint(heads) or (not first[1:] and not rows[1][0]):
         return
     tied = 5 * sum(counts[head] > 1 for head in heads) >= 3 * len(heads)
-    widths = {len(row) > 1 for row in rows[1:]}
-    unlike = len(first) == 1 and (widths == {True} or (widths == {False} and is_sheet))
+    alone = {row[0] for row in rows[1:] if len(row) == 1}  # the tops that have a row to themselves
+    only_top_without = bool(alone) and alone.issuperset(heads)
+    unlike = only_top_without if len(first) > 1 else (is_sheet or not alone)
     if (
         tied
         or unlike

@@ -124,8 +124,10 @@ class Table:
     def _has_paths(self, column: str) -> bool:
         if having("path", [column]) and all(isinstance(r.get(column), list) for r in self.records):
             return True
-        filled = list(filter(None, self[column]))
-        return 3 * sum(self.syntax.level_separator in cell for cell in filled) > len(filled)
+        filled, mark = list(filter(None, self[column])), self.syntax.level_separator
+        parents = [cell.rpartition(mark)[0].strip() for cell in filled if mark in cell]
+        # A few paths could be names such as "Age > 65", unless their parents have rows.
+        return 3 * len(parents) > len(filled) or (bool(parents) and set(filled) >= set(parents))
 
     def _holds_parents(self, column: str) -> bool:
         """Single ids that repeat are the parents of siblings. Any others could be children."""
